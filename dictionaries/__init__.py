@@ -1,0 +1,1 @@
+"""Dictionaries of concepts: their readers, and the vocabulary that every reader returns."""

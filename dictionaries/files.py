@@ -1,0 +1,82 @@
+"""Opening the files that users bring, and the error that says what is wrong with one."""
+
+import gzip
+import hashlib
+import io
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, cast
+
+MAX_LINE = 50_000_000
+
+
+class InputError(ValueError):
+    """A file or a value cannot be used. The message is written for whoever supplied it."""
+
+
+@contextmanager
+def explained_errors() -> Iterator[None]:
+    """Turn what decoders and unpackers raise into an InputError."""
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise InputError("The file is not UTF-8 text. Save it as UTF-8 and try again.") from error
+    except (
+        EOFError,
+        gzip.BadGzipFile,
+        lzma.LZMAError,
+        tarfile.TarError,
+        zipfile.BadZipFile,
+        zlib.error,
+    ) as error:
+        raise InputError("The archive is damaged or was cut short. Download it again.") from error
+
+
+def head(file: IO[bytes], size: int) -> bytes:
+    """The first bytes of a file, which is left at its start."""
+    file.seek(0)
+    first = file.read(size)
+    file.seek(0)
+    return first
+
+
+def unpacked(file: IO[bytes], max_bytes: int | None = None) -> IO[bytes]:
+    """The content of a file that may be compressed with gzip or xz."""
+    signature = head(file, 6)
+    if signature.startswith(b"\x1f\x8b"):
+        content = cast(IO[bytes], gzip.GzipFile(fileobj=file, mode="rb"))
+    elif signature == b"\xfd7zXZ\x00":
+        content = lzma.LZMAFile(file)
+    else:
+        return file
+    if max_bytes and content.seek(max_bytes + 1) > max_bytes:
+        raise InputError(f"Unpacked, the file is larger than {max_bytes // 2**20:,} MB.")
+    content.seek(0)
+    return content
+
+
+def as_text(file: IO[bytes]) -> io.TextIOWrapper:
+    """UTF-8 text with its line ends untouched."""
+    return io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+
+
+def bounded_lines(text: io.TextIOWrapper) -> Iterator[str]:
+    """A file's lines. One that would fill the memory is refused."""
+    while line := text.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise InputError(f"A line is longer than {MAX_LINE:,} characters.")
+        yield line
+
+
+def checksum(*paths: Path) -> str:
+    """The SHA-256 of the files' contents, one after another."""
+    digest = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
