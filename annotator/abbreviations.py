@@ -1,0 +1,143 @@
+"""The abbreviations that a text defines, and the places where it uses them.
+
+Bracketed definitions follow Schwartz and Hearst 2003, except that of the long forms that hold the
+short form's letters, the one whose initials spell it best is taken, not the shortest.
+"""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq
+
+from annotator.tokens import Tokens, split_words
+from dictionaries.folding import fold
+
+_BRACKETED = re.compile(r"[(\[]\s?([^()\[\];]{1,150}?)\s?(?:[)\];]|[,:]\s)")
+_SHORT_FORM = re.compile(r"(?=.*[^\W\d_])\w[\w+&./'\u2010-\u2013-]*(?: [\w+-]+)?")
+_CLAUSE_END = re.compile(
+    r".*(?:[a-z\d)]{3}[.?!]\s(?=[A-Z])|[;:]\s|[(\[](?![^()\[\]]*[)\]]))", re.DOTALL
+)
+_PART = re.compile(r"[^\W_]+")
+_MINOR_WORDS = {"a", "and", "by", "for", "from", "in", "of", "on", "or", "s", "the", "to", "with"}
+_LONGEST_SHORT = 12
+_LONGEST_LONG = 150
+
+ABBREVIATED_GENUS = re.compile(r"\b([A-Z][a-z]?)\.\s?([a-z]{3,})")
+BINOMIAL = re.compile(r"\b([A-Z][a-z]{2,})\s+([a-z]{3,})")
+
+
+class Definition(NamedTuple):
+    """`short` stands for `long`, which the text spells out at `start:end`."""
+
+    short: str
+    long: str
+    start: int
+    end: int
+
+
+class Use(NamedTuple):
+    """A short form at `start:end`."""
+
+    start: int
+    end: int
+    definition: Definition
+
+
+def find_definitions(text: str) -> list[Definition]:
+    """Each short form's first definition, written "long form (LF)" or "LF (long form)"."""
+    definitions: dict[str, Definition] = {}
+    for brackets in _BRACKETED.finditer(text):
+        inside, opening = brackets[1], brackets.start()
+        reach = max(0, opening - _LONGEST_LONG)
+        if _is_short_form(inside):
+            boundary = _CLAUSE_END.match(text, reach, opening)
+            found = _long_form(inside, text, boundary.end() if boundary else reach, opening)
+        else:
+            before = "".join(text[reach:opening].split()[-1:])
+            acronym = _is_short_form(before) and _has_inner_capital(before)
+            found = _long_form(before, text, *brackets.span(1)) if acronym else None
+            if found and found.start != brackets.start(1):
+                continue
+        if found:
+            definitions.setdefault(found.short, found)
+    return list(definitions.values())
+
+
+def _is_short_form(text: str) -> bool:
+    if not 2 <= len(text) <= _LONGEST_SHORT or not _SHORT_FORM.fullmatch(text):
+        return False
+    return _has_inner_capital(text) or (len(text) <= 5 and text.isalnum())
+
+
+def _has_inner_capital(text: str) -> bool:
+    return text[1:] != text[1:].lower()
+
+
+def _long_form(short: str, text: str, start: int, end: int) -> Definition | None:
+    """The best long form for `short` that ends at `end` and starts no earlier than `start`."""
+    letters = "".join(filter(str.isalpha, fold(short)))
+    end = start + len(text[start:end].rstrip(' \t\r\n\u00a0"\u201d,'))
+    parts = list(_PART.finditer(text, start, end))[-min(len(short) + 5, 2 * len(short) + 1) :]
+    words = [fold(part[0]) for part in parts]
+    best, best_fit = None, -2.0
+    for first in reversed(range(len(parts))):
+        if parts[first][0] == short:
+            break
+        long = text[parts[first].start() : end]
+        if len(long) > len(short) + 1 and long.count("(") == long.count(")"):
+            fit = _fit(short, letters, words[first:]) - long.count(", ")
+            if fit > best_fit:
+                best, best_fit = Definition(short, long, parts[first].start(), end), fit
+    return best
+
+
+def _fit(short: str, letters: str, words: list[str]) -> float:
+    """The words whose initials the short form uses, less those that it passes over."""
+    if not letters or words[0] in _MINOR_WORDS:
+        return -math.inf
+    initials = "".join(w[:1] for w in words if w not in _MINOR_WORDS and not w.isdecimal())
+    numbered = words[0].isdecimal() and short.startswith(words[0])  # 5-fluorouracil (5-FU)
+    opens = numbered or words[0].startswith(letters[0])
+    if opens and LCSseq.similarity(letters, "".join(words)) == len(letters):
+        return 2 * LCSseq.similarity(letters, initials) - len(initials) + numbered / 2
+    # Some acronyms keep another language's word order: myotonic dystrophy (DM).
+    return 0 if short.isupper() and sorted(letters) == sorted(initials) else -math.inf
+
+
+def find_uses(text: str, tokens: Tokens, definitions: list[Definition]) -> list[Use]:
+    """Every defined short form and every "A. thaliana" whose genus is spelled out, in order."""
+    uses: list[Use] = []
+    for use in sorted([*_short_forms(tokens, definitions), *_abbreviated_genera(text)]):
+        if not uses or use.start >= uses[-1].end:
+            uses.append(use)
+    return uses
+
+
+def _short_forms(tokens: Tokens, definitions: list[Definition]) -> Iterator[Use]:
+    # A form defined in the plural is used in the singular too, and the other way round.
+    spellings = [(d.short[:-1] if d.short.endswith("s") else d.short + "s", d) for d in definitions]
+    spellings = [(short, d) for short, d in spellings if _has_inner_capital(short)]
+    forms = {tuple(split_words(s)): d for s, d in spellings + [(d.short, d) for d in definitions]}
+    first_words = {form[0] for form in forms}
+    lengths = sorted(set(map(len, forms)), reverse=True)
+    words = tokens.words
+    for first in [place for place, word in enumerate(words) if word in first_words]:
+        for length in lengths:
+            if (form := tuple(words[first : first + length])) in forms:
+                last = first + len(form) - 1
+                yield Use(int(tokens.starts[first]), int(tokens.ends[last]), forms[form])
+                break
+
+
+def _abbreviated_genera(text: str) -> Iterator[Use]:
+    if not (abbreviated := list(ABBREVIATED_GENUS.finditer(text))):
+        return
+    spelled_out: dict[tuple[str, str], re.Match[str]] = {}
+    for binomial in BINOMIAL.finditer(text):
+        for initials in (binomial[1][:1], binomial[1][:2]):
+            spelled_out.setdefault((initials, binomial[2]), binomial)
+    for short in abbreviated:
+        if long := spelled_out.get((short[1], short[2])):
+            yield Use(*short.span(), Definition(short[0], long[0], *long.span()))

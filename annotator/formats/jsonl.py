@@ -1,0 +1,74 @@
+"""JSON Lines: one document a line."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from annotator.documents import AnnotatedDocument, Document, Link
+from annotator.formats.records import BadRecord, Record
+
+
+class _Fields(msgspec.Struct):
+    id: str | int | None = None
+    pmid: str | int | None = None
+    text: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+
+
+def from_json(value: object, place: int, unit: str = "Line") -> Record:
+    """Read one decoded object. With no id of its own, its place is its id."""
+    if not isinstance(value, dict):
+        return BadRecord(str(place), f"{unit} {place} is not a JSON object.")
+    value = {key.lower(): field for key, field in value.items()}
+    ids = (value.get("id"), value.get("pmid"), place)
+    id_ = next(str(id_) for id_ in ids if isinstance(id_, str | int) and id_ != "")
+    try:
+        fields = msgspec.convert(value, _Fields)
+    except msgspec.ValidationError as error:
+        return BadRecord(id_, f"{unit} {place}: {error}.")
+    title = fields.title or ""
+    if fields.text:
+        return Document(id_, fields.text, title if fields.text.startswith(title + " ") else "")
+    if title or fields.abstract:
+        return Document.from_parts(id_, title, fields.abstract or "")
+    return BadRecord(id_, f'{unit} {place} has no "text", "title" or "abstract".')
+
+
+def read(lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield from_json(msgspec.json.decode(line), number)
+            except (msgspec.DecodeError, RecursionError) as error:
+                yield BadRecord(str(number), f"Line {number} is not valid JSON ({error}).")
+
+
+def link_to_json(link: Link) -> dict[str, Any]:
+    return {"method": link.method, "concepts": link.concepts, "candidates": link.candidates}
+
+
+def to_json(annotated: AnnotatedDocument) -> dict[str, Any]:
+    """The public form of an annotated document, ready for msgspec to encode."""
+    document = annotated.document
+    return {
+        "id": document.id,
+        "title": document.title,
+        "text": document.text,
+        "abbreviations": annotated.abbreviations,
+        "mentions": [
+            {"start": m.start, "end": m.end, "text": document.text[m.start : m.end], "type": m.type}
+            | link_to_json(m.link)
+            for m in annotated.mentions
+        ],
+    }
+
+
+def write(documents: Iterable[AnnotatedDocument]) -> Iterator[str]:
+    for annotated in documents:
+        line = msgspec.json.encode(to_json(annotated)).decode()
+        # JSON allows these raw, but many readers of lines split at them.
+        for separator in "\x85\u2028\u2029":
+            line = line.replace(separator, f"\\u{ord(separator):04x}")
+        yield line + "\n"

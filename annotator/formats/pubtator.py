@@ -1,0 +1,66 @@
+"""PubTator: a title line, an abstract line, then a tab-separated line for each mention."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from annotator.documents import AnnotatedDocument, Document, Span
+from annotator.formats.records import BadRecord, Record
+
+TEXT_LINE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
+_MENTION_LINE = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t[^\t]*\t([^\t]+)(?:\t([^\t]*))?")
+_RELATION_LINE = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t")
+_BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
+
+
+def split_ids(cell: str) -> tuple[str, ...]:
+    """Corpora join ids with any of four marks, and write -1 or a dash for none."""
+    ids = (part.strip() for part in re.split(r"[|+,;]", cell))
+    return tuple(id_ for id_ in ids if id_ not in {"", "-", "-1"})
+
+
+def read(lines: Iterable[str]) -> Iterator[Record]:
+    id_: str | None = None
+    parts: dict[str, str] = {}
+    spans: list[Span] = []
+    fault = ""
+
+    def finished() -> Iterator[Record]:
+        if id_ is not None:
+            document = Document.from_parts(id_, parts.get("t", ""), parts.get("a", ""), (*spans,))
+            yield BadRecord(id_, fault) if fault else document
+
+    within = False  # a document's block, which a blank line ends
+    for number, raw in enumerate(lines, 1):
+        line = raw.rstrip("\r\n")
+        if text := TEXT_LINE.match(line):
+            if text[1].strip() != id_ or text[2].lower() in parts:
+                yield from finished()
+                id_, parts, spans, fault = text[1].strip(), {}, [], ""
+            parts[text[2].lower()], within = text[3], True
+        elif not line.strip():
+            within = False
+        elif (mention := _MENTION_LINE.match(line)) and mention[1].strip() == id_:
+            ids = split_ids(mention[5] or "")
+            spans.append(Span(int(mention[2]), int(mention[3]), mention[4].strip(), ids))
+        elif id_ is not None and not line.startswith("#") and not _RELATION_LINE.match(line):
+            reason = f"Line {number} is not a title, an abstract or one of its mentions."
+            if within:
+                fault = fault or reason
+            else:
+                yield from finished()
+                id_, parts, fault, within = f"line {number}", {}, reason, True
+    yield from finished()
+
+
+def write(documents: Iterable[AnnotatedDocument]) -> Iterator[str]:
+    """Tabs and line breaks become spaces, which leaves the offsets as they are."""
+    for annotated in documents:
+        document = annotated.document
+        id_, text = document.id.replace("|", "_"), document.text.translate(_BREAKS)
+        split = len(document.title or text)
+        lines = [f"{id_}|t|{text[:split]}", f"{id_}|a|{text[split + 1 :]}"]
+        for m in annotated.mentions:
+            ids = "|".join(m.link.concepts) or "-"
+            cells = id_, m.start, m.end, text[m.start : m.end], m.type.capitalize(), ids
+            lines.append("\t".join(map(str, cells)))
+        yield "\n".join(lines) + "\n\n"

@@ -1,0 +1,45 @@
+"""What a reader yields for each record of a file."""
+
+import re
+
+from msgspec import Struct
+
+from annotator.documents import Document
+
+MAX_CHARACTERS = 1_000_000
+MAX_ID_LENGTH = 200
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+
+
+class Reference(Struct, frozen=True):
+    """A PMID that stands for its article."""
+
+    id: str
+
+
+class BadRecord(Struct, frozen=True):
+    """A record that cannot be annotated. Its neighbours still are."""
+
+    id: str
+    reason: str
+
+
+Record = Document | Reference | BadRecord
+
+
+def checked(record: Record) -> Record:
+    """The record, or a BadRecord if it is empty, too long or not text."""
+    if len(record.id) > MAX_ID_LENGTH or not record.id.isprintable():
+        shown = "".join(filter(str.isprintable, record.id[:40]))
+        return BadRecord(shown, f"An id has at most {MAX_ID_LENGTH} printable characters.")
+    if not isinstance(record, Document):
+        return record
+    if not record.text.strip():
+        return BadRecord(record.id, "It has no text.")
+    if len(record.text) > MAX_CHARACTERS:
+        return BadRecord(record.id, f"It is longer than {MAX_CHARACTERS:,} characters.")
+    if found := _NOT_TEXT.search(record.text):
+        return BadRecord(
+            record.id, f"It holds U+{ord(found[0]):04X}, which is not a character of text."
+        )
+    return record

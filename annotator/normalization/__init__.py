@@ -1,0 +1,14 @@
+"""Linking names to a vocabulary's concepts."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from annotator.documents import Link
+
+
+class Normalizer(Protocol):
+    def knows(self, name: str) -> bool:
+        """Whether the name has an exact match."""
+
+    def normalize(self, names: Sequence[str], contexts: Sequence[str] = ()) -> list[Link]:
+        """Link each name. `contexts`, if given, has the text that each was found in."""

@@ -1,0 +1,34 @@
+"""A text with what every entity type needs to know about it, worked out once."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from typing import Self
+
+from annotator.abbreviations import Definition, Use, find_definitions, find_uses
+from annotator.tokens import Tokens, tokenize
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    text: str
+    tokens: Tokens
+    definitions: list[Definition]
+    uses: list[Use]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        tokens, definitions = tokenize(text), find_definitions(text)
+        return cls(text, tokens, definitions, find_uses(text, tokens, definitions))
+
+    def expand(self, start: int, end: int, depth: int = 2) -> str:
+        """`text[start:end]` with long forms for its short forms, and for those inside them."""
+        pieces, done = [], start
+        first, stop = (bisect_left(self.uses, at, key=lambda use: use.start) for at in (start, end))
+        for use in self.uses[first:stop] if depth else ():
+            if use.end <= end:
+                long = use.definition
+                pieces.append(self.text[done : use.start])
+                if not start <= long.start < end:  # else the span spells it out already
+                    pieces.append(self.expand(long.start, long.end, depth - 1))
+                done = use.end
+        return "".join(pieces) + self.text[done:end]

@@ -1,0 +1,103 @@
+"""The one pipeline that serves the command line, the workers and the evaluations."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import torch
+
+from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
+from annotator.entity_types import EntityType
+from annotator.models import Model
+from annotator.normalization import Normalizer
+from annotator.normalization.linking import link_names, link_spans
+from annotator.normalization.similarity import SimilarityNormalizer
+from annotator.passages import Passage
+from annotator.recognition import Recognizer
+from annotator.recognition.convolutional import ConvolutionalRecognizer
+from dictionaries.vocabulary import Vocabulary
+
+RECOGNIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Recognizer]] = {
+    "convolutional": ConvolutionalRecognizer.load,
+}
+NORMALIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Normalizer]] = {
+    "similarity": SimilarityNormalizer.load,
+}
+_BATCH_CHARACTERS = 40_000
+_Spans = list[list[tuple[int, int]]]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One entity type's vocabulary and models. Each model is loaded when it is first used."""
+
+    type: EntityType
+    vocabulary: Vocabulary
+    recognizer_model: Model
+    normalizer_model: Model
+    device: torch.device
+    cache: Path | None = None  # a folder for the models' indexes of the vocabulary
+
+    @cached_property
+    def recognizer(self) -> Recognizer:
+        model = self.recognizer_model
+        return RECOGNIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
+
+    @cached_property
+    def normalizer(self) -> Normalizer:
+        model = self.normalizer_model
+        return NORMALIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
+
+
+class Annotator:
+    def __init__(self, stages: Iterable[Stage]) -> None:
+        self.stages = {stage.type.name: stage for stage in stages}
+
+    def annotate(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
+        """Find and link the mentions of each document."""
+        return self._run(documents, lambda stage, _, passages: stage.recognizer.recognize(passages))
+
+    def link(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
+        """Link the spans that the documents came with, whatever ids they had."""
+        return self._run(documents, _given_spans)
+
+    def normalize(self, names: Sequence[str], entity_type: str) -> list[Link]:
+        return link_names(names, self.stages[entity_type].normalizer)
+
+    def _run(
+        self,
+        documents: Iterable[Document],
+        find: Callable[[Stage, list[Document], list[Passage]], _Spans],
+    ) -> Iterator[AnnotatedDocument]:
+        for batch in _batches(documents):
+            passages = [Passage.of(document.text) for document in batch]
+            found: list[list[Mention]] = [[] for _ in batch]
+            for name, stage in self.stages.items():
+                if any(spans := find(stage, batch, passages)):
+                    links = link_spans(passages, spans, stage.normalizer)
+                    for mentions, own_spans, own_links in zip(found, spans, links, strict=True):
+                        pairs = zip(own_spans, own_links, strict=True)
+                        mentions += (Mention(*span, name, link) for span, link in pairs)
+            for document, passage, mentions in zip(batch, passages, found, strict=True):
+                yield AnnotatedDocument(
+                    document,
+                    tuple(Abbreviation(d.short, d.long) for d in passage.definitions),
+                    tuple(sorted(mentions, key=lambda m: (m.start, m.end))),
+                )
+
+
+def _given_spans(stage: Stage, documents: list[Document], _: list[Passage]) -> _Spans:
+    return [sorted({(s.start, s.end) for s in stage.type.spans(d)}) for d in documents]
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch, size = [], 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 50  # even an empty one takes some room
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

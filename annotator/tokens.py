@@ -1,0 +1,39 @@
+"""Tokens, with offsets into the untouched text."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dictionaries.folding import fold
+
+_INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff"
+_LETTERS = r"[^\W\d_]++"
+# Combining accents and soft hyphens sit inside a word, but Python counts neither as a letter.
+_WORD = rf"{_LETTERS}(?:[\u0300-\u036f]++[^\W\d_]*+|\u00ad{_LETTERS})*+"
+_TOKEN = re.compile(rf"({_WORD}|\d++|[^\s{_INVISIBLE}])")
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """Runs of letters, runs of digits and single marks; `words[i]` is `text[starts[i]:ends[i]]`."""
+
+    words: list[str]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+
+
+def tokenize(text: str) -> Tokens:
+    pieces = _TOKEN.split(text)  # gap, word, gap, ..., gap
+    bounds = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
+    return Tokens(pieces[1::2], bounds[:-1:2], bounds[1::2])
+
+
+def split_words(text: str) -> list[str]:
+    return _TOKEN.findall(text)
+
+
+def vector_key(word: str) -> str:
+    """The spelling under which a word has its vector. Long numbers share one."""
+    return "000" if len(word) > 2 and word.isdecimal() else fold(word).replace(" ", "")

@@ -1,0 +1,84 @@
+"""Training documents for plants that the taxonomy labels.
+
+The gold corpora are small and nearly all about plants. These documents show the tagger how much
+else there is that looks like a Latin name or an extract's abbreviation.
+"""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from annotator.abbreviations import BINOMIAL
+from annotator.documents import Document, Span
+from annotator.passages import Passage
+from annotator.recognition.labels import UNSURE
+from annotator.recognition.lexicon import ONE_WORD, Lexicon, word_hash
+from dictionaries.vocabulary import Vocabulary
+
+_COUNTED = 30_000  # texts of each field from which word frequencies are taken
+
+
+def label_plants(
+    medicine: Sequence[str],
+    botany: Sequence[str],
+    vocabulary: Vocabulary,
+    gold: Sequence[Document],
+    count: int,
+) -> list[Document]:
+    """Label `count` texts, a third of them botany."""
+    rng = random.Random(1)
+    samples = [rng.sample(texts, min(_COUNTED, len(texts))) for texts in (medicine, botany)]
+    medical, botanical = (
+        Counter(word for text in texts for word in set(re.findall(r"[a-z]+", text.lower())))
+        for texts in samples
+    )
+    # "Lens", "marrow" and "iris" name plants, but doctors use them far more than botanists do.
+    ordinary = {word for word, n in medical.items() if n > 2 * botanical[word] + 2}
+    species = {
+        n for concept in vocabulary.concepts if concept.rank == "species" for n in concept.names
+    }
+    marked = Counter(
+        name for d in gold for name in {d.text[s.start : s.end].lower() for s in d.spans}
+    )
+    familiar = {name for name, documents in marked.items() if documents > 1} - ordinary
+    lexicon = Lexicon.of(vocabulary)
+    texts = samples[0][: count - count // 3] + samples[1][: count // 3]
+    return [
+        Document(
+            str(number),
+            text,
+            spans=(*_spans(Passage.of(text), species, familiar, ordinary, lexicon),),
+        )
+        for number, text in enumerate(texts)
+    ]
+
+
+def _spans(
+    passage: Passage, species: set[str], familiar: set[str], ordinary: set[str], lexicon: Lexicon
+) -> Iterator[Span]:
+    """Species and familiar names are plants. Other matches and their short forms carry no loss."""
+    tokens, words = passage.tokens, passage.tokens.words
+    matches = lexicon.features(np.array(list(map(word_hash, words)), np.uint64))
+    unsure, in_longer_name = matches.any(1), matches[:, :ONE_WORD].any(1)
+    unsure &= [word.lower() not in ordinary for word in words]
+    unsure[1:] |= unsure[:-1] & [word.istitle() for word in words[:-1]]  # a new species' epithet
+    sure = [found.span() for found in BINOMIAL.finditer(passage.text) if found[0] in species]
+    for token in np.flatnonzero(unsure & ~in_longer_name):
+        word, following = words[token], words[token + 1 : token + 5]
+        if word.lower() in familiar and "virus" not in following:
+            sure.append((int(tokens.starts[token]), int(tokens.ends[token])))
+    for use in passage.uses:
+        long = use.definition
+        first, stop, long_first, long_stop = tokens.starts.searchsorted([*use[:2], *long[2:]])
+        if long.long in species:
+            sure.append((use.start, use.end))
+        unsure[first:stop] |= unsure[long_first:long_stop].any()
+    for start, end in sure:
+        if not passage.text.startswith((" var", " subsp", " ssp", "-"), end):
+            unsure[slice(*tokens.starts.searchsorted([start, end]))] = False
+            yield Span(start, end, "plant")
+    for token in np.flatnonzero(unsure):
+        yield Span(int(tokens.starts[token]), int(tokens.ends[token]), UNSURE)

@@ -1,0 +1,60 @@
+"""What each shipped model is trained on, and with which settings."""
+
+from dataclasses import dataclass
+
+from annotator.normalization.similarity import Ranking
+from annotator.recognition.network import Shape
+from annotator.training.data import BIORED, CDR, NCBI, PPR, S1000, Corpus
+from annotator.training.names import EncoderSettings
+from annotator.training.tagger import TaggerSettings
+
+VECTOR_WIDTH = 128
+VECTOR_EPOCHS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    corpora: tuple[Corpus, ...]
+    with_medic: bool
+    words: int  # how many of the most frequent words keep their vectors
+    tagger: TaggerSettings
+    encoder: EncoderSettings
+    ranking: Ranking
+    distant: int = 0  # unlabeled abstracts that the taxonomy labels, as one more corpus
+
+
+# Every number here was chosen on the corpora's tuning splits.
+RECIPES = {
+    "disease": Recipe(
+        corpora=(NCBI, CDR, BIORED),
+        with_medic=True,
+        words=90_000,
+        tagger=TaggerSettings(
+            Shape(128, channels=128, conventions=2),
+            epochs=45,
+            heads=(0, 1, 2),
+            swapped_documents=0.25,
+            dropout=0.25,
+            learning_rate=5e-3,
+        ),
+        encoder=EncoderSettings(buckets=40_000, width=128, steps=4000, synonyms=True),
+        ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),
+    ),
+    "plant": Recipe(
+        corpora=(S1000, PPR),
+        with_medic=False,
+        words=90_000,
+        tagger=TaggerSettings(
+            Shape(64, channels=64, character_channels=48),
+            epochs=20,
+            learning_rate=5e-3,
+            heads=(0, 0, 0),
+            lexicon_noise=0.01,
+            swapped_documents=0.6,
+            swapped_mentions=0.7,
+        ),
+        encoder=EncoderSettings(buckets=16_000, width=64, steps=1000, synonyms=False),
+        ranking=Ranking(spelling=0.6, popularity=0.0, threshold=0.85),
+        distant=3000,
+    ),
+}
