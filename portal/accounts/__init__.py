@@ -1,0 +1,1 @@
+"""Users, their projects and their API tokens."""

@@ -1,0 +1,52 @@
+"""Every reply that is not an export is JSON, whatever the client says it accepts."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import msgspec
+from rest_framework import renderers, views
+from rest_framework.exceptions import APIException, ParseError
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.pagination import CursorPagination
+from rest_framework.response import Response
+
+from dictionaries.files import InputError
+from portal.queue import NoWorkerError
+
+
+class JSONRenderer(renderers.BaseRenderer):
+    media_type, format = "application/json", "json"
+
+    def render(
+        self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None
+    ) -> bytes:
+        return b"" if data is None else msgspec.json.encode(data, enc_hook=str)
+
+
+class AlwaysJSON(DefaultContentNegotiation):
+    def select_renderer(
+        self, request: Any, renderers: Iterable[Any], format_suffix: str | None = None
+    ) -> tuple[Any, str]:
+        renderer = next(iter(renderers))
+        return renderer, renderer.media_type
+
+
+class Pages(CursorPagination):
+    ordering = "-pk"
+    page_size, max_page_size, page_size_query_param = 100, 1000, "page_size"
+
+
+class Unavailable(APIException):
+    status_code = 503
+    default_detail = "No worker answered. Try again shortly, or submit a job."
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case InputError():
+            error = ParseError(str(error))
+        case RecursionError():
+            error = ParseError("The JSON is nested too deeply.")
+        case NoWorkerError():
+            error = Unavailable()
+    return views.exception_handler(error, context)

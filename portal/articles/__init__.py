@@ -1,0 +1,1 @@
+"""PubMed's own text for each PMID."""

@@ -1,0 +1,44 @@
+"""Writing many rows at once, several times faster than through a model instance for each.
+
+Each row maps the same column names to values that JSON can hold.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
+
+import msgspec
+from django.db import connection, models
+
+Rows = Iterable[Mapping[str, object]]
+_BATCH = 2000
+
+
+def insert_rows(model: type[models.Model], rows: Rows, *, skip_existing: bool = False) -> None:
+    def statement(table: str, source: str, names: list[str]) -> str:
+        columns, conflict = ", ".join(names), "ON CONFLICT DO NOTHING" * skip_existing
+        return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {source} {conflict}"
+
+    _execute(model, rows, statement)
+
+
+def update_rows(model: type[models.Model], rows: Rows) -> None:
+    """Each row's first column picks the record, and the others are set."""
+
+    def statement(table: str, source: str, names: list[str]) -> str:
+        key, *others = names
+        changes = ", ".join(f"{name} = given.{name}" for name in others)
+        return f"UPDATE {table} SET {changes} FROM {source} WHERE {table}.{key} = given.{key}"
+
+    _execute(model, rows, statement)
+
+
+def _execute(
+    model: type[models.Model], rows: Rows, statement: Callable[[str, str, list[str]], str]
+) -> None:
+    quote, rows = connection.ops.quote_name, iter(rows)
+    table = quote(model._meta.db_table)
+    source = f"jsonb_populate_recordset(NULL::{table}, %s) AS given"
+    with connection.cursor() as cursor:
+        while batch := list(islice(rows, _BATCH)):
+            sql = statement(table, source, list(map(quote, batch[0])))
+            cursor.execute(sql, [msgspec.json.encode(batch).decode()])

@@ -1,0 +1,27 @@
+"""Whether a job can run."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, JsonResponse
+from redis import RedisError
+
+from annotator.entity_types import ENTITY_TYPES
+from portal.queue import Queue, is_served
+from portal.releases.models import Release
+
+
+def problems() -> list[str]:
+    try:
+        active = set(Release.objects.filter(active=True).values_list("type", flat=True))
+        found = [f"No {name} release is active." for name in ENTITY_TYPES if name not in active]
+        return found + [f"No worker serves the {q} queue." for q in Queue if not is_served(q)]
+    except DatabaseError:
+        return ["The database cannot be reached."]
+    except RedisError:
+        return ["The broker cannot be reached."]
+
+
+@login_not_required
+def healthz(request: HttpRequest) -> JsonResponse:
+    found = problems()
+    return JsonResponse({"ok": not found, "problems": found}, status=503 if found else 200)

@@ -1,0 +1,148 @@
+"""A job's work, cut into chunks that workers lease.
+
+A worker may die or stall at any point. Its lease then lapses and another takes the chunk. Results
+are written in the transaction that ends the lease, so only one worker's ever count.
+"""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Length, Now
+from django.utils import timezone
+
+from portal.articles.eutils import MAX_IDS
+from portal.bulk import insert_rows
+from portal.jobs.models import Chunk, DocumentStatus, Job, JobStatus
+from portal.queue import Queue, nudge
+
+LEASE = timedelta(seconds=30)
+MAX_ATTEMPTS = 3
+_CHARACTERS = 300_000  # about a second of work
+_MOST_NUDGES = 16
+_QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
+
+
+class LeaseLostError(Exception):
+    """Another worker has the chunk now."""
+
+
+def plan(job: Job) -> None:
+    """Cut the job's pending documents into chunks."""
+    pending = job.documents.filter(status=DocumentStatus.PENDING).order_by("position")
+    planned: list[Chunk] = []
+    count = size = 0
+    for position, length in pending.values_list("position", Length("text")):
+        if not planned or count >= MAX_IDS or size >= _CHARACTERS:
+            planned.append(Chunk(job=job, first=position, step=Chunk.Step.ANNOTATE))
+            count = size = 0
+        planned[-1].last = position
+        count, size = count + 1, size + length
+        if not length:
+            planned[-1].step = Chunk.Step.FETCH
+    Chunk.objects.bulk_create(planned)
+    _count(job, failed=job.total - job.ended - pending.count())
+    sweep()
+
+
+def sweep() -> None:
+    """Tell the workers of every chunk that nobody holds."""
+    for step in Chunk.Step:
+        wake(step, _available(step)[:_MOST_NUDGES].count())
+
+
+def wake(step: Chunk.Step, times: int = 1) -> None:
+    nudge(f"{step}_chunk", _QUEUES[step], times)
+
+
+def _available(step: Chunk.Step) -> QuerySet[Chunk]:
+    return Chunk.objects.filter(step=step, available__lte=Now())
+
+
+@transaction.atomic
+def claim(step: Chunk.Step) -> Chunk | None:
+    """Lease the chunk that is earliest in its job, so a small job does not wait for a large one."""
+    waiting = _available(step).order_by("first", "pk").select_for_update(skip_locked=True)
+    while chunk := waiting.first():
+        if chunk.attempts >= MAX_ATTEMPTS:
+            reason = (
+                f"It could not be processed in {MAX_ATTEMPTS} tries. The workers' logs say why."
+            )
+            failed = chunk.pending().update(status=DocumentStatus.FAILED, reason=reason)
+            finish(chunk, failed=failed)
+        elif chunk.attempts and step == Chunk.Step.ANNOTATE and chunk.first < chunk.last:
+            _split(chunk)
+        else:
+            chunk.attempts, chunk.lease = chunk.attempts + 1, uuid.uuid4()
+            chunk.available = Now() + LEASE
+            chunk.save()
+            Job.objects.filter(pk=chunk.job_id, status=JobStatus.QUEUED).update(
+                status=JobStatus.RUNNING
+            )
+            return chunk
+    return None
+
+
+def _split(chunk: Chunk) -> None:
+    """One of its documents may be what stopped the worker, and should fail alone."""
+    shared = {"job_id": chunk.job_id, "step": chunk.step, "attempts": chunk.attempts}
+    positions = chunk.pending().values_list("position", flat=True)
+    insert_rows(Chunk, [shared | {"first": at, "last": at} for at in positions])
+    chunk.delete()
+
+
+def _leased(chunk: Chunk) -> QuerySet[Chunk]:
+    return Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease)
+
+
+def renew(chunk: Chunk) -> None:
+    _leased(chunk).update(available=Now() + LEASE)
+
+
+def release(chunk: Chunk) -> None:
+    _leased(chunk).update(available=Now(), lease=None)
+
+
+@contextmanager
+def still_held(chunk: Chunk) -> Iterator[None]:
+    """A transaction that runs only if the lease has not passed to another worker."""
+    with transaction.atomic():
+        if not _leased(chunk).select_for_update().first():
+            raise LeaseLostError
+        yield
+
+
+def finish(chunk: Chunk, *, annotated: int = 0, failed: int = 0) -> None:
+    """Count the documents that have ended. Any still pending go on to be annotated."""
+    if chunk.pending().exists():
+        _leased(chunk).update(step=Chunk.Step.ANNOTATE, attempts=0, lease=None, available=Now())
+        wake(Chunk.Step.ANNOTATE)
+    else:
+        _leased(chunk).delete()
+    _count(chunk.job, annotated=annotated, failed=failed)
+
+
+def _count(job: Job, *, annotated: int = 0, failed: int = 0) -> None:
+    Job.objects.filter(pk=job.pk).update(
+        annotated=F("annotated") + annotated, failed=F("failed") + failed
+    )
+    job.refresh_from_db()
+    if job.ended == job.total:
+        broken = not job.annotated and job.documents.filter(status=DocumentStatus.FAILED).exists()
+        job.status, job.finished = JobStatus.FAILED if broken else JobStatus.DONE, timezone.now()
+        job.save(update_fields=["status", "finished"])
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Run a finished job's failed documents again."""
+    job.refresh_from_db(from_queryset=Job.objects.select_for_update())
+    failed = job.documents.filter(status=DocumentStatus.FAILED)
+    if job.finished and (count := failed.update(status=DocumentStatus.PENDING, reason="")):
+        job.status, job.finished, job.problem = JobStatus.QUEUED, None, ""
+        job.failed -= count
+        job.save()
+        plan(job)

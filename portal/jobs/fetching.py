@@ -1,0 +1,38 @@
+"""Giving a chunk's PMIDs their text."""
+
+from annotator.documents import Document
+from annotator.formats.records import checked
+from portal.articles.eutils import PubMedError
+from portal.articles.store import fetch_and_store, stored_articles
+from portal.bulk import update_rows
+from portal.jobs import chunks
+from portal.jobs.models import Chunk, DocumentStatus, Job, JobDocument
+from portal.jobs.submission import columns_for, without_text
+
+
+def fetch_chunk(chunk: Chunk) -> None:
+    rows = list(chunk.pending().filter(text=""))
+    pmids = {row.identifier for row in rows}
+    articles = stored_articles(pmids)
+    # Once PubMed has failed a job, its other chunks do not each wait through the retries.
+    problem = chunk.job.problem
+    if (missing := pmids - articles.keys()) and not problem:
+        try:
+            articles |= fetch_and_store(missing)
+        except PubMedError as error:
+            problem = str(error)
+
+    outcomes = [{"id": row.pk} | _outcome(articles.get(row.identifier), problem) for row in rows]
+    with chunks.still_held(chunk):
+        update_rows(JobDocument, outcomes)
+        if problem:
+            Job.objects.filter(pk=chunk.job_id).update(problem=problem)
+        chunks.finish(chunk, failed=sum(o["status"] != DocumentStatus.PENDING for o in outcomes))
+
+
+def _outcome(article: Document | None, problem: str) -> dict[str, str]:
+    if article:
+        return columns_for(checked(article))
+    if problem:
+        return without_text(DocumentStatus.FAILED, problem)
+    return without_text(DocumentStatus.NOT_FOUND, "PubMed has no record with this PMID.")

@@ -1,0 +1,139 @@
+import uuid
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models.functions import Now
+from django.urls import reverse
+
+from portal.accounts.models import Project, User
+from portal.registry.models import StoredModel
+from portal.releases.models import Release
+
+
+class JobStatus(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class DocumentStatus(models.TextChoices):
+    PENDING = "pending"
+    ANNOTATED = "annotated"
+    NOT_FOUND = "not_found", "Not found"
+    INVALID = "invalid"
+    FAILED = "failed"
+
+
+class Setup(models.Model):
+    """The release and the models for one entity type. It never changes, so a job can pin it."""
+
+    release = models.ForeignKey(Release, models.PROTECT, related_name="setups")
+    recognizer = models.ForeignKey(StoredModel, models.PROTECT, related_name="+")
+    normalizer = models.ForeignKey(StoredModel, models.PROTECT, related_name="+")
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["release", "recognizer", "normalizer"], name="one_of_each_setup"
+            ),
+        )
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(project__members=user)
+
+
+class Job(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
+    owner = models.ForeignKey(User, models.PROTECT, related_name="jobs")
+    name = models.CharField(max_length=200)
+    setups = models.ManyToManyField(Setup, related_name="jobs")
+    status = models.CharField(max_length=20, choices=JobStatus, default=JobStatus.QUEUED)
+    problem = models.TextField(default="")  # why PubMed gave nothing, until a retry
+    total = models.PositiveIntegerField(default=0)
+    annotated = models.PositiveIntegerField(default=0)
+    failed = models.PositiveIntegerField(default=0)  # every document that ended unannotated
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    def get_absolute_url(self) -> str:
+        return reverse("job", args=[self.pk])
+
+    @property
+    def ended(self) -> int:
+        return self.annotated + self.failed
+
+
+class JobDocument(models.Model):
+    """One record of a job, with its own outcome and its own copy of the text."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="documents", db_index=False)
+    position = models.PositiveIntegerField()  # from 1
+    identifier = models.TextField()
+    from_pubmed = models.BooleanField()
+    status = models.CharField(max_length=20, choices=DocumentStatus)
+    reason = models.TextField()
+    title = models.TextField()
+    text = models.TextField()  # empty until its article is fetched
+    abbreviations = models.JSONField(db_default=[])
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["job", "position"], name="one_document_a_position"),
+        )
+        indexes = (
+            models.Index(
+                fields=["job", "position"],
+                condition=~models.Q(status__in=["pending", "annotated"]),
+                name="unannotated_documents",
+            ),
+        )
+
+
+class Chunk(models.Model):
+    """Work that remains to be done on a run of a job's documents. Finishing it deletes it."""
+
+    class Step(models.TextChoices):
+        FETCH = "fetch"
+        ANNOTATE = "annotate"
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="chunks")
+    first = models.PositiveIntegerField()
+    last = models.PositiveIntegerField()
+    step = models.CharField(max_length=20, choices=Step)
+    attempts = models.PositiveSmallIntegerField(db_default=0)
+    lease = models.UUIDField(null=True)
+    available = models.DateTimeField(db_default=Now())  # when its lease, if it has one, lapses
+
+    class Meta:
+        indexes = (models.Index(fields=["step", "first", "id"], name="chunks_in_turn"),)
+
+    def pending(self) -> models.QuerySet[JobDocument]:
+        return JobDocument.objects.filter(
+            job=self.job_id, position__range=(self.first, self.last), status=DocumentStatus.PENDING
+        ).order_by("position")
+
+
+class StoredLink(models.Model):
+    """Ranked candidates, stored once for all the mentions that share them."""
+
+    id = models.UUIDField(primary_key=True)  # a hash of the other columns
+    release = models.ForeignKey(Release, models.CASCADE, related_name="links")
+    method = models.CharField(max_length=20)
+    concepts = ArrayField(models.TextField())
+    candidates = models.JSONField()
+
+
+class StoredMention(models.Model):
+    document = models.ForeignKey(JobDocument, models.CASCADE, related_name="mentions")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    type = models.CharField(max_length=30)
+    link = models.ForeignKey(StoredLink, models.PROTECT, related_name="mentions")

@@ -1,0 +1,75 @@
+"""Making a job from records, whichever page or call they came through."""
+
+from collections.abc import Iterable, Iterator
+from typing import IO, cast
+
+from django.conf import settings
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+from django.utils.text import Truncator
+
+from annotator.documents import Document
+from annotator.formats.readers import read_records
+from annotator.formats.records import BadRecord, Record, Reference, checked
+from dictionaries.files import InputError
+from portal.accounts.models import User
+from portal.bulk import insert_rows
+from portal.jobs import chunks
+from portal.jobs.models import DocumentStatus, Job, JobDocument
+from portal.jobs.setups import current_setups
+
+
+@transaction.atomic
+def submit(user: User, records: Iterable[Record], name: str = "") -> Job:
+    """Store the records and queue the work. An InputError leaves nothing behind."""
+    job = Job.objects.create(project=user.project, owner=user, name=name[:200])
+    job.setups.set(current_setups())
+    insert_rows(JobDocument, _rows(job, records))
+    if not job.total:
+        raise InputError("There is nothing to annotate.")
+    job.name = job.name or _default_name(job)
+    job.save()
+    chunks.plan(job)
+    return job
+
+
+def uploaded_records(upload: "UploadedFile[bytes]") -> Iterator[Record]:
+    return read_records(
+        cast(IO[bytes], upload.file), upload.name or "", settings.MAX_UNPACKED_BYTES
+    )
+
+
+def _rows(job: Job, records: Iterable[Record]) -> Iterator[dict[str, object]]:
+    references = set()
+    for record in map(checked, records):
+        if isinstance(record, Reference):
+            if record in references:
+                continue
+            references.add(record)
+        job.total += 1
+        if job.total > settings.MAX_JOB_DOCUMENTS:
+            raise InputError(f"A job holds at most {settings.MAX_JOB_DOCUMENTS:,} documents.")
+        yield {
+            "job_id": job.pk,
+            "position": job.total,
+            "identifier": record.id,
+            "from_pubmed": isinstance(record, Reference),
+        } | columns_for(record)
+
+
+def columns_for(record: Record) -> dict[str, str]:
+    if isinstance(record, BadRecord):
+        return without_text(DocumentStatus.INVALID, record.reason)
+    text = {"title": record.title, "text": record.text} if isinstance(record, Document) else {}
+    return without_text(DocumentStatus.PENDING) | text
+
+
+def without_text(status: DocumentStatus, reason: str = "") -> dict[str, str]:
+    return {"status": status, "reason": reason, "title": "", "text": ""}
+
+
+def _default_name(job: Job) -> str:
+    first = job.documents.get(position=1)
+    opening = Truncator(" ".join((first.title or first.text)[:200].split())).chars(70)
+    name = opening or (f"PMID {first.identifier}" if first.from_pubmed else first.identifier[:70])
+    return name if job.total == 1 else f"{name} and {job.total - 1:,} more"

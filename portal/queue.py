@@ -1,0 +1,85 @@
+"""Celery on Redis. Postgres records what must be done; a message only tells a worker to look."""
+
+import logging
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+import celery.exceptions
+from celery import Celery
+from django.conf import settings
+from django.db import transaction
+from kombu.exceptions import OperationalError
+from redis import Redis, RedisError
+
+logger = logging.getLogger(__name__)
+PATIENCE = 120  # seconds that a caller waits for a worker's answer
+_HEARTBEAT_LIFE = 20
+
+
+class Queue(StrEnum):
+    INTERACTIVE = "interactive"
+    BULK = "bulk"
+    FETCH = "fetch"
+
+
+class NoWorkerError(Exception):
+    pass
+
+
+_url = settings.REDIS_URL.replace("unix://", "redis+socket://").replace("?db=", "?virtual_host=")
+app = Celery("nomena", broker=_url, backend=_url)
+app.conf.update(
+    task_acks_late=True,
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    worker_enable_remote_control=False,
+    worker_proc_alive_timeout=60,
+    result_expires=PATIENCE,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+)
+
+
+@cache
+def redis() -> Redis:
+    return Redis.from_url(settings.REDIS_URL, socket_timeout=5)
+
+
+def nudge(task: str, queue: Queue, times: int = 1) -> None:
+    """On commit, tell workers to look. The sweeper makes up for a lost message."""
+
+    def send() -> None:
+        try:
+            for _ in range(times):
+                app.send_task(task, queue=queue, expires=60, ignore_result=True, retry=False)
+        except (OperationalError, RedisError) as error:
+            logger.warning("The broker did not take %s: %s", task, error)
+
+    transaction.on_commit(send)
+
+
+def ask(task: str, *args: object) -> Any:
+    """Run a short task on a worker and wait for its answer."""
+    try:
+        if not is_served(Queue.INTERACTIVE):
+            raise NoWorkerError
+        result = app.send_task(task, args, queue=Queue.INTERACTIVE, expires=PATIENCE)
+        answer = result.get(PATIENCE)
+        result.forget()
+    except (OperationalError, RedisError, celery.exceptions.TimeoutError) as error:
+        raise NoWorkerError from error
+    return answer
+
+
+def record_heartbeat(queue: str) -> None:
+    redis().set(f"nomena:heartbeat:{queue}", 1, ex=_HEARTBEAT_LIFE)
+
+
+def forget_heartbeats() -> None:
+    redis().delete(*(f"nomena:heartbeat:{queue}" for queue in Queue))
+
+
+def is_served(queue: Queue) -> bool:
+    return bool(redis().exists(f"nomena:heartbeat:{queue}"))

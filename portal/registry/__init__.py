@@ -1,0 +1,1 @@
+"""The trained models that jobs can pin."""

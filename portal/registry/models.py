@@ -1,0 +1,46 @@
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import models
+
+from annotator.arrays import write_atomically
+from annotator.models import FILES, Model
+
+
+class StoredModel(models.Model):
+    """A copy of a model folder in the file store, so that a job's model outlives an upgrade."""
+
+    type = models.CharField(max_length=30)
+    role = models.CharField(max_length=30)
+    checksum = models.CharField(max_length=64, unique=True)
+    card = models.JSONField()
+    added = models.DateTimeField(auto_now_add=True)
+    active = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["type", "role"], condition=models.Q(active=True), name="one_active_model"
+            ),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.card['method']} {self.checksum[:8]}"
+
+    def store_files(self, model: Model) -> None:
+        for name in FILES:
+            default_storage.delete(self._stored(name))  # what an interrupted copy left
+            with (model.folder / name).open("rb") as file:
+                default_storage.save(self._stored(name), File(file))
+
+    def fetch(self) -> Model:
+        """The model, in this machine's cache."""
+        folder = settings.HOME.cache / "models" / self.checksum
+        for name in FILES:
+            if not (folder / name).exists():
+                with default_storage.open(self._stored(name)) as file:
+                    write_atomically(folder / name, file.read())
+        return Model(folder)
+
+    def _stored(self, name: str) -> str:
+        return f"models/{self.checksum}/{name}"
