@@ -1,0 +1,1 @@
+"""Nomena finds disease and plant names in text and links them to ranked concepts."""

@@ -1,0 +1,3 @@
+from nomena.cli import main
+
+main()

@@ -1,0 +1,54 @@
+"""Annotating in this process, with no server."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+
+from annotator.arrays import write_atomically
+from annotator.devices import choose_device
+from annotator.entity_types import ENTITY_TYPES
+from annotator.models import Model
+from annotator.pipeline import Annotator, Stage
+from dictionaries.files import InputError
+from dictionaries.sources import SOURCES, Source
+from dictionaries.starters import read_starter, starter_path
+from dictionaries.vocabulary import Vocabulary
+from portal.home import Home
+
+
+def load_annotator(
+    types: Iterable[str] = tuple(ENTITY_TYPES),
+    *,
+    medic: Path | None = None,
+    taxdump: Path | None = None,
+    device: str = "auto",
+) -> Annotator:
+    """The shipped models, over the dictionary files given or else the starters."""
+    cache, chosen = Home.locate().create().cache, choose_device(device)
+    files = {
+        SOURCES[s].type: (SOURCES[s], f) for s, f in (("medic", medic), ("taxdump", taxdump)) if f
+    }
+    return Annotator(
+        Stage(
+            ENTITY_TYPES[name],
+            _cached(*files[name], cache) if name in files else read_starter(starter_path(name)),
+            Model.shipped(name, "recognizer"),
+            Model.shipped(name, "normalizer"),
+            chosen,
+            cache,
+        )
+        for name in types
+    )
+
+
+def _cached(source: Source, path: Path, cache: Path) -> Vocabulary:
+    parsed = cache / "vocabularies" / f"{source.name}-{source.checksum(path)}.msgpack"
+    if parsed.exists():
+        return msgspec.msgpack.decode(parsed.read_bytes(), type=Vocabulary)
+    try:
+        vocabulary = source.read(path)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    write_atomically(parsed, msgspec.msgpack.encode(vocabulary))
+    return vocabulary
