@@ -9,7 +9,7 @@ from dictionaries.folding import fold
 _ROMAN = dict(
     zip(["i", "ii", "iii", "iv", "vi", "vii", "viii", "ix"], "12346789", strict=True)
 )  # V and X are more often letters, as in "X-linked"
-_PLURAL = re.compile(r"(?<=\w{3})(?:(?<=o|x)es|(?<=ch|sh|ss)es|(?<![sui])s)$")
+_PLURAL = re.compile(r"(?<=\w{3})(?:(?<=o|x)es|(?<=ch|sh|ss)es|(?<=ch)e|(?<![sui])s)$")
 _BRITISH = re.compile(r"[ao](?=e.)|(?<=\w{2}o)u(?=r)")  # anaemia, oedema, tumour
 _JOINERS = {"-", "'", "s"}  # a lone "s" is nearly always a possessive's
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from annotator.documents import Document, Span
 from annotator.formats.pubtator import split_ids
-from annotator.formats.records import MAX_CHARACTERS, BadRecord, Record
+from annotator.formats.records import BadRecord, Record
 from annotator.formats.xml import Element, elements
 
 _ID_KEYS = ("identifier", "mesh", "concept_id", "cui")
@@ -68,45 +68,39 @@ def from_json(value: dict[str, Any], place: int) -> Record:
         document = msgspec.convert(value, _Document, strict=False)
     except msgspec.ValidationError as error:
         return BadRecord(str(value.get("id") or place), f"Document {place} is not BioC: {error}.")
-    id_ = str(document.id).strip()
     parts = [part for passage in document.passages for part in (passage, *passage.sentences)]
-    pieces: list[str] = []
+    text = " ".join(part.text for part in parts if part.text)
     spans: list[Span] = []
-    length = byte_length = 0
+    shift = 0
     for part in parts:
-        if part.offset > 4 * MAX_CHARACTERS:
-            return BadRecord(id_, f"It is longer than {MAX_CHARACTERS:,} characters.")
-        if part.text:
-            # Offsets may count bytes or code points. Both leave at least a space between passages.
-            gap = " " * max(part.offset - byte_length, bool(pieces))
-            pieces += [gap, part.text]
-            start = length + len(gap)
-            length, byte_length = start + len(part.text), byte_length + len(gap) + _size(part.text)
-            spans += _spans(part, part.text, start)
-        else:
-            spans += _spans(part, "", part.offset)
-    first = document.passages[0] if document.passages else None
-    titled = first and first.offset == 0 and first.infons.get("type") in ("title", "front")
-    title = (first.text or "") if first and titled else ""
-    return Document(id_, "".join(pieces), title, tuple(spans))
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+        spans += _spans(part, text, shift)
+        shift += len(part.text) + 1 if part.text else 0
+    titled = parts and parts[0].infons.get("type") in ("title", "front")
+    title = (parts[0].text or "") if titled else ""
+    return Document(str(document.id).strip(), text, title, tuple(spans))
 
 
 def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:
     """A discontinuous mention covers all its pieces. A composite's own parts are passed over."""
-    encoded = b"" if text.isascii() else text.encode(errors="replace")
+    encoded = (part.text or "").encode(errors="replace")
     for annotation in part.annotations:
         infons = {key.lower(): str(value or "") for key, value in annotation.infons.items()}
         if not annotation.locations or infons.get("compositerole") == "IndividualMention":
             continue
-        start = min(at.offset for at in annotation.locations) - part.offset
-        end = max(at.offset + at.length for at in annotation.locations) - part.offset
-        written = annotation.text or ""
-        if text[start:end] != written and written and encoded[start:end] == written.encode():
-            start = len(encoded[:start].decode())
-            end = start + len(written)
+        start = min(at.offset for at in annotation.locations)
+        end = max(at.offset + at.length for at in annotation.locations)
+        # The DTD counts bytes and most tools count code points. In BC5CDR the annotations are
+        # right but the passages' own offsets are not. The annotation's text tells which holds.
+        within = start - part.offset, end - part.offset
+        readings = (
+            [shift + at for at in within],
+            [start, end],
+            [shift + len(encoded[: max(at, 0)].decode(errors="ignore")) for at in within],
+        )
+        first, *_, last = (annotation.text or "").split() * 2 or ["", ""]
+        fitting = (
+            r for r in readings if (t := text[r[0] : r[1]]).startswith(first) and t.endswith(last)
+        )
+        start, end = next(fitting, readings[0])
         ids = next((infons[key] for key in _ID_KEYS if key in infons), "")
-        yield Span(shift + start, shift + end, infons.get("type", ""), split_ids(ids))
+        yield Span(start, end, infons.get("type", ""), split_ids(ids))

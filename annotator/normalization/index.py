@@ -98,11 +98,11 @@ class NameIndex:
 
     def nearest(
         self, vectors: NDArray[np.float32], depth: int
-    ) -> Iterator[list[tuple[Entry, float]]]:
+    ) -> Iterator[Iterator[tuple[Entry, float]]]:
         """For each vector, the closest names with their cosines."""
         for queries in torch.from_numpy(vectors).to(self._vectors.device).split(64):
             found = (queries @ self._vectors.T).topk(min(depth, len(self._vectors))).indices
             # A matrix product rounds differently for each batch; these sums do not.
             cosines = (self._vectors[found] * queries[:, None]).sum(2).tolist()
             for entries, row in zip(self._nearest[found.cpu()].tolist(), cosines, strict=True):
-                yield list(zip(map(Entry._make, entries), row, strict=True))
+                yield zip(map(Entry._make, entries), row, strict=True)

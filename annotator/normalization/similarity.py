@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
@@ -23,7 +23,8 @@ from annotator.normalization.index import Entry, LearnedName, NameIndex, Origin,
 from dictionaries.vocabulary import Vocabulary
 
 MAX_CANDIDATES = 10
-_DEPTH = 40  # names to compare closely; several are often one concept's
+_DEPTH = 128  # nearest names; a concept may have dozens of them
+_CLOSELY = 2, 14  # of those, how many names of how many concepts are compared by spelling too
 _REMEMBERED = 50_000
 _EXACT, _HOMONYM, _BEST_INEXACT = 1.0, 0.99, 0.98
 # What a dictionary's name is worth against a corpus, in documents; set on the NCBI and CDR tuning
@@ -50,6 +51,17 @@ class _Answer(NamedTuple):
 @lru_cache(maxsize=16)  # a document's mentions come one after another
 def _has_any(text: str, cues: frozenset[str]) -> bool:
     return any(map(text.lower().__contains__, cues))
+
+
+def _shortlist(near: Iterable[tuple[Entry, float]]) -> Iterator[tuple[Entry, float]]:
+    names, concepts = _CLOSELY
+    seen: dict[int, int] = {}
+    for entry, cosine in near:
+        seen[entry.row] = seen.get(entry.row, 0) + 1
+        if len(seen) > concepts:
+            return
+        if seen[entry.row] <= names:
+            yield entry, cosine
 
 
 class SimilarityNormalizer:
@@ -82,27 +94,34 @@ class SimilarityNormalizer:
         pairs = zip_longest(names, contexts, fillvalue="")
         return [self._answers[name].in_context(context) for name, context in pairs]
 
-    def _answer(self, name: str, key: str, near: list[tuple[Entry, float]]) -> _Answer:
+    def _answer(self, name: str, key: str, near: Iterable[tuple[Entry, float]]) -> _Answer:
         if not key:
             return _Answer(Link("none", (), ()))
         exact = self._exact(name, key)
-        similar = sorted(((self._score(key, e, cosine), e) for e, cosine in near), reverse=True)
+        similar = sorted(
+            ((self._score(key, e, cosine), e) for e, cosine in _shortlist(near)), reverse=True
+        )
         link = self._link(exact, similar)
         plain = [e for e in exact if e.origin == Origin.DICTIONARY and e.place == 0]
-        if plain and (cues := self._cues(key, exact[0].row)):
+        if plain and (cues := self._cues(key, exact[0].row, plain[0].row)):
             return _Answer(self._link(plain + exact, similar), cues, link)
         return _Answer(link)
 
-    def _cues(self, key: str, row: int) -> frozenset[str]:
-        """What a concept's names add to the key, if the key is not itself one of them.
+    def _cues(self, key: str, learned_row: int, plain_row: int) -> frozenset[str]:
+        """The words that set a corpus's reading of a name apart from the dictionary's own.
 
         A corpus on side effects reads "hepatitis" as "toxic hepatitis". That reading should beat
-        the dictionary's own Hepatitis only in a text that says "toxic".
+        the dictionary's Hepatitis only in a text that says "toxic".
         """
         words = set(key.split())
-        names = [set(name_key(name).split()) for name in self._index.concepts[row].names]
-        added = (word for name in names if words < name for word in name - words if len(word) > 3)
-        return frozenset(() if words in names else added)
+        learned, plain = (
+            [set(name_key(name).split()) for name in self._index.concepts[row].names]
+            for row in (learned_row, plain_row)
+        )
+        if words in learned:
+            return frozenset()
+        telling = [name for name in learned if words < name] or learned[:1]
+        return frozenset(w for w in set().union(*telling).difference(*plain) if len(w) > 3)
 
     def _link(self, exact: list[Entry], similar: list[tuple[float, Entry]]) -> Link:
         scored = [(_HOMONYM if place else _EXACT, entry) for place, entry in enumerate(exact)]

@@ -10,6 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 from torch.nn import functional
 
+from annotator.abbreviations import ABBREVIATED_GENUS
 from annotator.documents import Document
 from annotator.keys import name_key
 from annotator.normalization.encoder import bags
@@ -40,7 +41,7 @@ def learn_names(documents: Iterable[Document]) -> list[LearnedName]:
         passage, pairs = Passage.of(document.text), set()
         for span in document.spans:
             name = " ".join(passage.expand(span.start, span.end).split())
-            if len(span.ids) == 1:
+            if len(span.ids) == 1 and not ABBREVIATED_GENUS.match(name):
                 pairs.add((spellings.setdefault(name_key(name), name), span.ids[0]))
         counts.update(pairs)
     return [LearnedName(*pair, count) for pair, count in sorted(counts.items())]

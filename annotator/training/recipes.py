@@ -31,11 +31,10 @@ RECIPES = {
         words=90_000,
         tagger=TaggerSettings(
             Shape(128, channels=128, conventions=2),
-            epochs=45,
+            epochs=60,
             heads=(0, 1, 2),
             swapped_documents=0.25,
             dropout=0.25,
-            learning_rate=5e-3,
         ),
         encoder=EncoderSettings(buckets=40_000, width=128, steps=4000, synonyms=True),
         ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),
@@ -47,7 +46,6 @@ RECIPES = {
         tagger=TaggerSettings(
             Shape(64, channels=64, character_channels=48),
             epochs=20,
-            learning_rate=5e-3,
             heads=(0, 0, 0),
             lexicon_noise=0.01,
             swapped_documents=0.6,

@@ -111,10 +111,11 @@ def train_tagger(
     learner = _Learner(settings).to(device)
     decay = 1 - 1 / (3 * examples.steps)  # the average spans about three epochs
     average = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(decay))
-    optimizer = torch.optim.AdamW(learner.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimizer, settings.learning_rate, settings.epochs * examples.steps, pct_start=0.1
+    optimizer = torch.optim.AdamW(
+        learner.parameters(), settings.learning_rate, weight_decay=0.05, fused=True
     )
+    # The rate stays high and the weights are averaged. Annealing it to zero overfitted by a point.
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 0.05, total_iters=2 * examples.steps)
     averaged = cast(_Learner, average.module)
     parts: list[Any] = [learner, average, optimizer, schedule]
     if checkpoint.exists():
