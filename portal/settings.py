@@ -66,6 +66,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 ROOT_URLCONF = "portal.urls"
+APPEND_SLASH = False  # clients follow its redirect with a GET, so a POST would seem to succeed
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",

@@ -50,7 +50,7 @@ def postgres(home: Home, runtime: Path) -> Iterator[tuple[str, Child]]:
     logs = home.folder("logs")
     with Child("postgres", command, logs, signal.SIGINT, pass_fds=[descriptor], **options) as child:
         os.close(descriptor)
-        url = f"postgres://{_ROLE}@{quote(str(sockets), safe='')}:{_PORT}/postgres"
+        url = f"postgres://{_ROLE}@/postgres?host={quote(str(sockets))}&port={_PORT}"
         wait_until(lambda: _accepts(url), [child])
         yield url, child
 

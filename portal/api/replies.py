@@ -15,7 +15,7 @@ from portal.queue import NoWorkerError
 
 
 class JSONRenderer(renderers.BaseRenderer):
-    media_type, format = "application/json", "json"
+    media_type, format, charset = "application/json", "json", None
 
     def render(
         self, data: Any, accepted_media_type: Any = None, renderer_context: Any = None

@@ -1,0 +1,94 @@
+import pytest
+
+from annotator.documents import Document, Span
+from nomena.local import load_annotator
+
+GOUT, GARLIC = "MESH:D006073", "NCBITaxon:4682"
+
+
+@pytest.fixture(scope="module")
+def small(medic_file, taxdump_file):
+    return load_annotator(medic=medic_file, taxdump=taxdump_file)
+
+
+@pytest.fixture
+def link(small):
+    def link(text, name=None, label="Disease"):
+        start = text.rindex(name or text)
+        span = Span(start, start + len(name or text), label)
+        [result] = small.link([Document("1", text, spans=(span,))])
+        return result.mentions[0].link
+
+    return link
+
+
+def test_an_exact_match_says_which_name_matched(link):
+    found = link("podagra")
+    best = found.candidates[0]
+    assert (found.method, found.concepts) == ("exact", (GOUT,))
+    assert (best.id, best.name, best.matched, best.score) == (GOUT, "Gout", "Podagra", 1.0)
+
+
+def test_candidates_are_up_to_ten_distinct_concepts_best_first(annotator):
+    for found in annotator.normalize(
+        ["cancer", "sore knees", "liver and kidney injury"], "disease"
+    ):
+        scores = [candidate.score for candidate in found.candidates]
+        assert len({candidate.id for candidate in found.candidates}) == len(scores) == 10
+        assert scores == sorted(scores, reverse=True)
+
+
+def test_a_misspelling_is_linked_by_similarity(link):
+    found = link("bronchial astma")
+    assert (found.method, found.concepts) == ("vector", ("MESH:D001249",))
+
+
+@pytest.mark.parametrize("name", ["stainless steel bracket", "???"])
+def test_an_unrelated_name_has_no_concept(link, name):
+    assert (link(name).method, link(name).concepts) == ("none", ())
+
+
+def test_the_texts_own_definition_beats_the_dictionarys_acronym(link):
+    assert link("GC").concepts == ("MESH:D005776",)
+    defined = link("In gastric cancer (GC), GC spreads.", "GC")
+    assert (defined.method, defined.concepts) == ("abbreviation", ("MESH:D013274",))
+
+
+def test_a_composite_has_a_concept_for_each_part(link):
+    found = link("gastric, ovarian or lung cancers")
+    assert (found.method, found.concepts) == (
+        "composite",
+        ("MESH:D013274", "MESH:D010051", "MESH:D008175"),
+    )
+
+
+def test_learned_names_never_point_outside_the_release(small):
+    [found] = small.normalize(["breast cancer"], "disease")
+    assert all(small.stages["disease"].vocabulary.get(c.id) for c in found.candidates)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "concepts"),
+    [
+        ("Allium sativum was dried. A. sativum was milled.", "A. sativum", (GARLIC,)),
+        ("A. sativum was milled.", "A. sativum", (GARLIC,)),
+        ("Of all Helianthus, H. petiolaris is best.", "H. petiolaris", ("NCBITaxon:4234",)),
+        ("Of all Hydrangea, H. petiolaris is best.", "H. petiolaris", ("NCBITaxon:23110",)),
+        ("H. petiolaris is best.", "H. petiolaris", ()),
+    ],
+)
+def test_an_abbreviated_genus_is_settled_by_the_text_or_left_open(link, text, name, concepts):
+    assert link(text, name, "Plant").concepts == concepts
+
+
+def test_a_species_that_the_release_lacks_does_not_take_a_relatives_id(link):
+    assert link("Allium ursinum", label="Plant").concepts == ()
+
+
+def test_a_corpuss_narrower_reading_needs_a_cue_in_the_text(annotator):
+    def name(text):
+        [result] = annotator.link([Document("1", text, spans=(Span(0, 9, "Disease"),))])
+        return result.mentions[0].link.candidates[0].name
+
+    assert name("Hepatitis spread through the wells.") == "Hepatitis"
+    assert name("Hepatitis followed the drug.") == "Chemical and Drug Induced Liver Injury"

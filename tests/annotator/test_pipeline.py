@@ -1,0 +1,71 @@
+import itertools
+
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from annotator.devices import choose_device
+from annotator.documents import Document
+from dictionaries.files import InputError
+from nomena.local import load_annotator
+from portal.jobs.example import EXAMPLE
+
+TEXTS = [
+    EXAMPLE.text,
+    "Wheat and barley were sown early.",
+    "Six children had asthma",
+    "malaria was common in the village.",
+]
+
+
+def mentions(annotator, text):
+    [result] = annotator.annotate([Document("1", text)])
+    return [(text[m.start : m.end], m.type, *m.link.concepts) for m in result.mentions]
+
+
+def test_diseases_and_plants_are_found_and_linked(annotator):
+    assert mentions(annotator, "Garlic eased gout.") == [
+        ("Garlic", "plant", "NCBITaxon:4682"),
+        ("gout", "disease", "MESH:D006073"),
+    ]
+
+
+def test_a_defined_abbreviation_is_found_wherever_it_is_used(annotator):
+    text = "We treated adults with ulcerative colitis (UC). UC relapsed in nine."
+    assert mentions(annotator, text) == [
+        (name, "disease", "MESH:D003093") for name in ("ulcerative colitis", "UC", "UC")
+    ]
+
+
+def test_an_abbreviated_genus_links_to_its_species_and_the_authority_is_left_out(annotator):
+    text = "Leaves of Mentha spicata L. were dried. Later M. spicata was milled."
+    assert mentions(annotator, text) == [
+        (name, "plant", "NCBITaxon:29719") for name in ("Mentha spicata", "M. spicata")
+    ]
+
+
+def test_a_result_does_not_depend_on_its_batch(annotator):
+    documents = [Document(str(number), text) for number, text in enumerate(TEXTS)]
+    alone = [result for document in documents for result in annotator.annotate([document])]
+    assert list(annotator.annotate(reversed(documents))) == alone[::-1]
+
+
+@settings(max_examples=40)
+@given(st.lists(st.text() | st.sampled_from(TEXTS[1:]), max_size=4).map(" ".join))
+def test_any_text_comes_back_unchanged_with_mentions_inside_it(annotator, text):
+    [result] = annotator.annotate([Document("1", text)])
+    assert result.document.text == text
+    assert all(0 <= m.start < m.end <= len(text) for m in result.mentions)
+    assert all(a.start <= b.start for a, b in itertools.pairwise(result.mentions))
+
+
+def test_the_device_is_cuda_where_there_is_one_and_the_results_agree(annotator):
+    if torch.cuda.is_available():
+        assert choose_device().type == "cuda"
+    else:
+        with pytest.raises(InputError, match="no CUDA device"):
+            choose_device("cuda")
+    assert mentions(load_annotator(device="auto"), EXAMPLE.text) == mentions(
+        annotator, EXAMPLE.text
+    )

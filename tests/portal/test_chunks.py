@@ -1,0 +1,92 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models.functions import Now
+
+from annotator.documents import Document
+from annotator.pipeline import Annotator
+from dictionaries.files import InputError
+from portal.jobs import chunks, results
+from portal.jobs.models import Chunk, Job, StoredLink, StoredMention
+from portal.jobs.submission import submit
+from portal.queue import redis
+
+ANNOTATE = Chunk.Step.ANNOTATE
+
+
+def documents(count):
+    return [Document(str(number), "Two patients had gout.") for number in range(count)]
+
+
+def lapse():
+    Chunk.objects.update(available=Now() - timedelta(seconds=1))
+
+
+def test_a_job_runs_in_chunks_and_stores_each_distinct_link_once(owner, work):
+    job = submit(owner, documents(450))
+    assert (job.status, job.chunks.count()) == ("queued", 3)
+    work()
+    job.refresh_from_db()
+    assert (job.status, job.annotated, job.failed) == ("done", 450, 0)
+    assert (StoredMention.objects.count(), StoredLink.objects.count()) == (450, 1)
+    assert [r.document for r in results.annotated_documents(job)] == documents(450)
+
+
+def test_a_leased_chunk_is_not_given_to_a_second_worker(owner):
+    submit(owner, documents(1))
+    assert chunks.claim(ANNOTATE)
+    assert chunks.claim(ANNOTATE) is None
+
+
+def test_a_stalled_workers_results_do_not_count_once_another_has_taken_over(owner, work):
+    job = submit(owner, documents(1))
+    stalled = chunks.claim(ANNOTATE)
+    lapse()
+    work()
+    with pytest.raises(chunks.LeaseLostError):
+        results.store(stalled, [], [])
+    job.refresh_from_db()
+    assert (job.status, job.annotated, StoredMention.objects.count()) == ("done", 1, 1)
+
+
+def test_a_document_that_breaks_the_annotator_fails_alone_after_three_tries(
+    owner, work, monkeypatch
+):
+    annotate, tries = Annotator.annotate, []
+
+    def breaking(self, given):
+        given = list(given)
+        if any(document.id == "1" for document in given):
+            tries.append(len(given))
+            raise MemoryError
+        return annotate(self, given)
+
+    monkeypatch.setattr(Annotator, "annotate", breaking)
+    job = submit(owner, documents(3))
+    work()
+    assert tries == [3, 1, 1]
+    assert [d.status for d in job.documents.order_by("position")] == [
+        "annotated",
+        "failed",
+        "annotated",
+    ]
+
+
+def test_a_small_job_goes_before_the_rest_of_a_large_one(owner):
+    submit(owner, documents(450))
+    small = submit(owner, documents(1))
+    assert small in [chunks.claim(ANNOTATE).job, chunks.claim(ANNOTATE).job]
+
+
+def test_the_sweeper_sends_work_whose_message_was_lost(owner, django_capture_on_commit_callbacks):
+    submit(owner, documents(1))
+    with django_capture_on_commit_callbacks(execute=True):
+        chunks.sweep()
+    assert redis().llen("bulk") == 1
+
+
+def test_a_job_past_the_limit_is_refused_and_leaves_nothing(owner, settings):
+    settings.MAX_JOB_DOCUMENTS = 2
+    with pytest.raises(InputError, match="at most 2 documents"):
+        submit(owner, documents(3))
+    assert not Job.objects.exists()
