@@ -6,12 +6,13 @@ short form's letters, the one whose initials spell it best is taken, not the sho
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from annotator.tokens import Tokens, split_words
+from annotator.tokens import Tokens, first_come, split_words
 from dictionaries.folding import fold
 
 _BRACKETED = re.compile(r"[(\[]\s?([^()\[\];]{1,150}?)\s?(?:[)\];]|[,:]\s)")
@@ -29,12 +30,16 @@ BINOMIAL = re.compile(r"\b([A-Z][a-z]{2,})\s+([a-z]{3,})")
 
 
 class Definition(NamedTuple):
-    """`short` stands for `long`, which the text spells out at `start:end`."""
+    """`short` stands for `long`, which the text has at `start:end`, unless it is a table's."""
 
     short: str
     long: str
-    start: int
-    end: int
+    start: int = 0
+    end: int = 0
+
+    @property
+    def in_text(self) -> bool:
+        return self.end > 0
 
 
 class Use(NamedTuple):
@@ -106,29 +111,33 @@ def _fit(short: str, letters: str, words: list[str]) -> float:
     return 0 if short.isupper() and sorted(letters) == sorted(initials) else -math.inf
 
 
-def find_uses(text: str, tokens: Tokens, definitions: list[Definition]) -> list[Use]:
-    """Every defined short form and every "A. thaliana" whose genus is spelled out, in order."""
-    uses: list[Use] = []
-    for use in sorted([*_short_forms(tokens, definitions), *_abbreviated_genera(text)]):
-        if not uses or use.start >= uses[-1].end:
-            uses.append(use)
-    return uses
+class ShortForms:
+    def __init__(self, definitions: Sequence[Definition]) -> None:
+        # A form defined in the plural is used in the singular too, and the other way round.
+        others = [
+            (d.short[:-1] if d.short.endswith("s") else d.short + "s", d) for d in definitions
+        ]
+        spellings = [(short, d) for short, d in others if _has_inner_capital(short)]
+        spellings += [(d.short, d) for d in definitions]
+        self._forms = {form: d for short, d in spellings if (form := tuple(split_words(short)))}
+        self._first_words = {form[0] for form in self._forms}
+        self._lengths = sorted(set(map(len, self._forms)), reverse=True)
+
+    def uses(self, tokens: Tokens) -> Iterator[Use]:
+        words = tokens.words if self._forms else []
+        for first in [place for place, word in enumerate(words) if word in self._first_words]:
+            for length in self._lengths:
+                if (form := tuple(words[first : first + length])) in self._forms:
+                    last = first + len(form) - 1
+                    yield Use(int(tokens.starts[first]), int(tokens.ends[last]), self._forms[form])
+                    break
 
 
-def _short_forms(tokens: Tokens, definitions: list[Definition]) -> Iterator[Use]:
-    # A form defined in the plural is used in the singular too, and the other way round.
-    spellings = [(d.short[:-1] if d.short.endswith("s") else d.short + "s", d) for d in definitions]
-    spellings = [(short, d) for short, d in spellings if _has_inner_capital(short)]
-    forms = {tuple(split_words(s)): d for s, d in spellings + [(d.short, d) for d in definitions]}
-    first_words = {form[0] for form in forms}
-    lengths = sorted(set(map(len, forms)), reverse=True)
-    words = tokens.words
-    for first in [place for place, word in enumerate(words) if word in first_words]:
-        for length in lengths:
-            if (form := tuple(words[first : first + length])) in forms:
-                last = first + len(form) - 1
-                yield Use(int(tokens.starts[first]), int(tokens.ends[last]), forms[form])
-                break
+def find_uses(text: str, tokens: Tokens, sources: Iterable[ShortForms]) -> list[Use]:
+    """Every "A. thaliana" whose genus is spelled out, and every short form. Earlier sources win."""
+    return first_come(
+        chain(_abbreviated_genera(text), *(s.uses(tokens) for s in sources)), len(text)
+    )
 
 
 def _abbreviated_genera(text: str) -> Iterator[Use]:

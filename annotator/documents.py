@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-Method = Literal["exact", "abbreviation", "composite", "vector", "none"]
+Method = Literal["exact", "abbreviation", "composite", "vector", "local", "none"]
 
 
 class Span(Struct, frozen=True):
@@ -14,6 +14,7 @@ class Span(Struct, frozen=True):
     end: int
     label: str
     ids: tuple[str, ...] = ()
+    stated: str = ""  # what the file says is there, if it does; it may be wrong
 
 
 class Document(Struct, frozen=True):
@@ -45,6 +46,10 @@ class Link(Struct, frozen=True):
     method: Method
     concepts: tuple[str, ...]
     candidates: tuple[Candidate, ...]
+
+    @property
+    def chosen(self) -> list[Candidate]:
+        return [c for id_ in self.concepts for c in self.candidates if c.id == id_]
 
 
 class Mention(Struct, frozen=True):

@@ -1,10 +1,11 @@
 """A text with what every entity type needs to know about it, worked out once."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
-from annotator.abbreviations import Definition, Use, find_definitions, find_uses
+from annotator.abbreviations import Definition, ShortForms, Use, find_definitions, find_uses
 from annotator.tokens import Tokens, tokenize
 
 
@@ -16,9 +17,12 @@ class Passage:
     uses: list[Use]
 
     @classmethod
-    def of(cls, text: str) -> Self:
+    def of(cls, text: str, tables: Iterable[ShortForms] = ()) -> Self:
+        """The text's own definitions win over those of `tables`."""
         tokens, definitions = tokenize(text), find_definitions(text)
-        return cls(text, tokens, definitions, find_uses(text, tokens, definitions))
+        return cls(
+            text, tokens, definitions, find_uses(text, tokens, [ShortForms(definitions), *tables])
+        )
 
     def expand(self, start: int, end: int, depth: int = 2) -> str:
         """`text[start:end]` with long forms for its short forms, and for those inside them."""
@@ -28,7 +32,9 @@ class Passage:
             if use.end <= end:
                 long = use.definition
                 pieces.append(self.text[done : use.start])
-                if not start <= long.start < end:  # else the span spells it out already
+                if not long.in_text:
+                    pieces.append(long.long)
+                elif not start <= long.start < end:  # else the span spells it out already
                     pieces.append(self.expand(long.start, long.end, depth - 1))
                 done = use.end
         return "".join(pieces) + self.text[done:end]

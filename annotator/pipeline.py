@@ -7,8 +7,10 @@ from pathlib import Path
 
 import torch
 
+from annotator.abbreviation_table import AbbreviationTable
 from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
 from annotator.entity_types import EntityType
+from annotator.local_names import LocalName, LocalNames, LocalNormalizer, LocalRecognizer
 from annotator.models import Model
 from annotator.normalization import Normalizer
 from annotator.normalization.linking import link_names, link_spans
@@ -16,6 +18,7 @@ from annotator.normalization.similarity import SimilarityNormalizer
 from annotator.passages import Passage
 from annotator.recognition import Recognizer
 from annotator.recognition.convolutional import ConvolutionalRecognizer
+from annotator.tokens import first_come
 from dictionaries.vocabulary import Vocabulary
 
 RECOGNIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Recognizer]] = {
@@ -50,13 +53,27 @@ class Stage:
         return NORMALIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
 
 
+class LocalStage:
+    """A stage under an installation's local names. It shares the stage's loaded models."""
+
+    def __init__(self, base: Stage, names: Iterable[LocalName]) -> None:
+        self.type, self.vocabulary = base.type, base.vocabulary
+        local = LocalNames(names, base.vocabulary)
+        self.normalizer = LocalNormalizer(base.normalizer, local)
+        self.recognizer = LocalRecognizer(base.recognizer, self.normalizer, local)
+
+
+AnyStage = Stage | LocalStage
+
+
 class Annotator:
-    def __init__(self, stages: Iterable[Stage]) -> None:
+    def __init__(self, stages: Iterable[AnyStage], table: AbbreviationTable | None = None) -> None:
+        self._table = table or AbbreviationTable()
         self.stages = {stage.type.name: stage for stage in stages}
 
     def annotate(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
         """Find and link the mentions of each document."""
-        return self._run(documents, lambda stage, _, passages: stage.recognizer.recognize(passages))
+        return self._run(documents, _found_spans)
 
     def link(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
         """Link the spans that the documents came with, whatever ids they had."""
@@ -68,10 +85,10 @@ class Annotator:
     def _run(
         self,
         documents: Iterable[Document],
-        find: Callable[[Stage, list[Document], list[Passage]], _Spans],
+        find: Callable[[AnyStage, list[Document], list[Passage]], _Spans],
     ) -> Iterator[AnnotatedDocument]:
         for batch in _batches(documents):
-            passages = [Passage.of(document.text) for document in batch]
+            passages = [Passage.of(d.text, self._table.for_document(d.id)) for d in batch]
             found: list[list[Mention]] = [[] for _ in batch]
             for name, stage in self.stages.items():
                 if any(spans := find(stage, batch, passages)):
@@ -82,12 +99,28 @@ class Annotator:
             for document, passage, mentions in zip(batch, passages, found, strict=True):
                 yield AnnotatedDocument(
                     document,
-                    tuple(Abbreviation(d.short, d.long) for d in passage.definitions),
+                    _abbreviations(passage),
                     tuple(sorted(mentions, key=lambda m: (m.start, m.end))),
                 )
 
 
-def _given_spans(stage: Stage, documents: list[Document], _: list[Passage]) -> _Spans:
+def _abbreviations(passage: Passage) -> tuple[Abbreviation, ...]:
+    """Those that the text defines, and then those of a table that it uses."""
+    borrowed = dict.fromkeys(use.definition for use in passage.uses if not use.definition.in_text)
+    return tuple(Abbreviation(d.short, d.long) for d in (*passage.definitions, *borrowed))
+
+
+def _found_spans(stage: AnyStage, _: list[Document], passages: list[Passage]) -> _Spans:
+    """The recognizer's, and then short forms that a table gives a name of this type."""
+    found = stage.recognizer.recognize(passages)
+    for passage, spans in zip(passages, found, strict=True):
+        borrowed = (use for use in passage.uses if not use.definition.in_text)
+        if named := [use[:2] for use in borrowed if stage.normalizer.knows(use.definition.long)]:
+            spans[:] = first_come(spans + named, len(passage.text))
+    return found
+
+
+def _given_spans(stage: AnyStage, documents: list[Document], _: list[Passage]) -> _Spans:
     return [sorted({(s.start, s.end) for s in stage.type.spans(d)}) for d in documents]
 
 

@@ -1,7 +1,9 @@
 """Tokens, with offsets into the untouched text."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,7 @@ _LETTERS = r"[^\W\d_]++"
 # Combining accents and soft hyphens sit inside a word, but Python counts neither as a letter.
 _WORD = rf"{_LETTERS}(?:[\u0300-\u036f]++[^\W\d_]*+|\u00ad{_LETTERS})*+"
 _TOKEN = re.compile(rf"({_WORD}|\d++|[^\s{_INVISIBLE}])")
+_Placed = TypeVar("_Placed", bound=tuple[Any, ...])
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,3 +40,14 @@ def split_words(text: str) -> list[str]:
 def vector_key(word: str) -> str:
     """The spelling under which a word has its vector. Long numbers share one."""
     return "000" if len(word) > 2 and word.isdecimal() else fold(word).replace(" ", "")
+
+
+def first_come(spans: Iterable[_Placed], length: int) -> list[_Placed]:
+    """In text order, the (start, end, ...) tuples that overlap none that was kept before them."""
+    taken, kept = bytearray(length), []
+    for span in spans:
+        start, end = span[:2]
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            kept.append(span)
+    return sorted(kept)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO, cast
 
 MAX_LINE = 50_000_000
+MAX_UNPACKED_BYTES = 2**30  # of an upload
 
 
 class InputError(ValueError):

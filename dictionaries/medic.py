@@ -1,26 +1,34 @@
 """MEDIC, the disease vocabulary of the Comparative Toxicogenomics Database (Davis et al. 2012)."""
 
-import csv
 import datetime
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from dictionaries.files import InputError, as_text, checksum, explained_errors, unpacked
+from dictionaries.files import (
+    InputError,
+    as_text,
+    bounded_lines,
+    checksum,
+    explained_errors,
+    unpacked,
+)
+from dictionaries.spreadsheets import separated_rows
 from dictionaries.vocabulary import Concept, Vocabulary, distinct
 
-_HEADER = re.compile(r"\bDisease ?(?:Name|ID)\b\"? *([\t,;]).*\bSynonyms\b", re.IGNORECASE)
+_HEADER = re.compile(r"(?=.*\bDisease[ _]?ID\b)(?=.*\bSynonyms\b)", re.IGNORECASE)
 _CREATED = re.compile(r"Report created: \w+ (\w{3} \d\d?) [\d:]+ \w+ (\d{4})")
 _ID = re.compile(r"MESH:[A-Z]\d*|OMIM:\d+")
 _COLUMNS = ("DiseaseName", "DiseaseID", "AltDiseaseIDs", "Definition", "ParentIDs", "Synonyms")
 _HEADER_WITHIN = 200  # lines; CTD's own header is on line 28
 _MANY_ORPHANS = 50
+_MAX_BYTES = 200 * 2**20  # twenty times the size of 2026
 
 
 def read_medic(path: Path) -> Vocabulary:
     """Read CTD_diseases as TSV or CSV, compressed or not."""
     with explained_errors(), path.open("rb") as file:
-        lines = as_text(unpacked(file))
+        lines = bounded_lines(as_text(unpacked(file, _MAX_BYTES)))
         preamble = _read_to_header(lines)
         body = list(lines)
     concepts = _read_concepts(body, header=preamble[-1], header_line=len(preamble))
@@ -39,7 +47,7 @@ def _read_to_header(lines: Iterator[str]) -> list[str]:
     preamble = []
     for _, line in zip(range(_HEADER_WITHIN), lines, strict=False):
         preamble.append(line)
-        if _HEADER.search(line):
+        if _HEADER.match(line):
             return preamble
     raise InputError(
         "This is not a MEDIC file: no line names the columns DiseaseName, DiseaseID and Synonyms."
@@ -47,22 +55,28 @@ def _read_to_header(lines: Iterator[str]) -> list[str]:
 
 
 def _read_concepts(lines: list[str], header: str, header_line: int) -> dict[str, Concept]:
-    separator = _HEADER.findall(header)[0]
-    names = [re.sub(r"\W", "", name).lower() for name in header.split(separator)]
+    separator = max("\t,;", key=header.count)
+    names = [re.sub(r"[\W_]", "", name).lower() for name in header.split(separator)]
     if missing := [column for column in _COLUMNS if column.lower() not in names]:
         raise InputError(f"Line {header_line} lacks the column {missing[0]}.")
     places = [names.index(column.lower()) for column in _COLUMNS]
 
     concepts: dict[str, Concept] = {}
-    for number, cells in _rows(lines, separator, header_line):
+    for number, cells in separated_rows(lines, separator, header_line + 1):
+        if not "".join(cells).strip() or cells[0].startswith("#"):
+            continue
         if len(cells) <= max(places):
             raise InputError(
                 f"Line {number} has {len(cells)} columns where the header has {len(names)}. "
                 "The file may have been cut short."
             )
         name, id_, alternatives, definition, parents, synonyms = (cells[i].strip() for i in places)
-        if not name or not _ID.fullmatch(id_):
-            raise InputError(f"Line {number} needs a name and a MESH: or OMIM: id, not {id_!r}.")
+        if not name:
+            raise InputError(f"Line {number} has no name.")
+        if not _ID.fullmatch(id_):
+            raise InputError(f"Line {number} needs a MESH: or OMIM: id, not {id_!r}.")
+        if "\0" in "".join(cells):
+            raise InputError(f"Line {number} is damaged: it holds a NUL character.")
         concept = Concept(
             id_,
             name,
@@ -74,13 +88,3 @@ def _read_concepts(lines: list[str], header: str, header_line: int) -> dict[str,
         if concepts.setdefault(id_, concept) != concept:
             raise InputError(f"Line {number} gives {id_} a second, different entry.")
     return concepts
-
-
-def _rows(lines: list[str], separator: str, offset: int) -> Iterator[tuple[int, list[str]]]:
-    rows = csv.reader(lines, delimiter=separator)
-    try:
-        for cells in rows:
-            if "".join(cells).strip() and not cells[0].startswith("#"):
-                yield offset + rows.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"Line {offset + rows.line_num} cannot be read: {error}.") from error

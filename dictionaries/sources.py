@@ -20,11 +20,16 @@ class Source:
     read: Callable[[Path], Vocabulary]
     checksum: Callable[[Path], str] = checksum
     download_url: str = ""  # the current official release; a starter has none
+    files: str = ""  # which of its files can be imported
     concept_url: str = ""  # the source's own page for a concept, where its terms ask for a link
 
     @property
     def is_starter(self) -> bool:
         return not self.download_url
+
+    @property
+    def needs_consent(self) -> bool:
+        return bool(self.concept_url)
 
 
 SOURCES = {
@@ -41,6 +46,7 @@ SOURCES = {
             "data. The full terms are at https://ctdbase.org/about/legal.jsp",
             read_medic,
             download_url="https://ctdbase.org/reports/CTD_diseases.tsv.gz",
+            files="CTD_diseases as TSV or CSV, gzipped or not.",
             concept_url="https://ctdbase.org/detail.go?type=disease&acc={id}",
         ),
         Source(
@@ -51,6 +57,7 @@ SOURCES = {
             read_taxdump,
             taxdump_checksum,
             download_url="https://ftp.ncbi.nlm.nih.gov/pub/taxonomy/taxdump.tar.gz",
+            files="taxdump or new_taxdump as .tar.gz or .zip, the dated archives too.",
         ),
         Source(
             "disease-starter",
@@ -70,6 +77,7 @@ SOURCES = {
         ),
     )
 }
+IMPORTABLE = {name: source for name, source in SOURCES.items() if not source.is_starter}
 
 _HOMES = {
     "MESH": ("MeSH", "https://meshb.nlm.nih.gov/record/ui?ui={}"),

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from dictionaries.files import InputError, as_text, checksum, explained_errors
+from dictionaries.files import InputError, as_text, bounded_lines, checksum, explained_errors
 from dictionaries.vocabulary import Concept, Vocabulary, distinct
 
 # The tree decides what a plant is. NCBI's plant division would bring in the fungi.
@@ -88,11 +88,11 @@ def _rows(table: _Table, *, numbers: int, columns: int) -> Iterator[tuple[int, l
     file = table.open()
     assert file is not None
     with as_text(file) as lines:
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(bounded_lines(lines), 1):
             if not (row := line.rstrip()):
                 continue
             cells = row.removesuffix("\t|").split("\t|\t", columns)
-            whole = row.endswith("|") and len(cells) >= columns
+            whole = row.endswith("|") and len(cells) >= columns and "\0" not in row
             if not (whole and _is_id(cells[0]) and _is_id(cells[numbers - 1])):
                 raise InputError(f"Line {number} of {table.name} is damaged or cut short.")
             yield int(cells[0]), cells[1:]

@@ -2,7 +2,10 @@
 
 import io
 import tarfile
+import zipfile
 from xml.sax.saxutils import escape
+
+import xlsxwriter
 
 MEDIC_COLUMNS = [
     *("DiseaseName", "DiseaseID", "AltDiseaseIDs", "Definition", "ParentIDs"),
@@ -88,3 +91,28 @@ def article_xml(pmid, title, abstract="", version=1):
 
 def article_set(*articles):
     return f'<?xml version="1.0" ?>\n<PubmedArticleSet>{"".join(articles)}</PubmedArticleSet>'
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name, (2020, 9, 13, 0, 0, 0)), content)
+    return packed.getvalue()
+
+
+def workbook(rows, first_row=0):
+    packed = io.BytesIO()
+    with xlsxwriter.Workbook(packed, {"strings_to_formulas": False}) as book:
+        book.add_worksheet("Empty")
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows, first_row):
+            sheet.write_row(number, 0, row)
+    return packed.getvalue()
+
+
+def pubtator(id_, text, *marks):
+    """Each mark is the words, their label and their ids."""
+    places = ((text.index(words), words, label, ids) for words, label, ids in marks)
+    lines = (f"{id_}\t{at}\t{at + len(w)}\t{w}\t{label}\t{ids}\n" for at, w, label, ids in places)
+    return f"{id_}|t|{text}\n{''.join(lines)}\n"

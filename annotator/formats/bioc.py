@@ -103,4 +103,5 @@ def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:
         )
         start, end = next(fitting, readings[0])
         ids = next((infons[key] for key in _ID_KEYS if key in infons), "")
-        yield Span(start, end, infons.get("type", ""), split_ids(ids))
+        stated = (annotation.text or "") if len(annotation.locations) == 1 else ""
+        yield Span(start, end, infons.get("type", ""), split_ids(ids), stated)

@@ -37,12 +37,22 @@ def from_json(value: object, place: int, unit: str = "Line") -> Record:
 
 
 def read(lines: Iterable[str]) -> Iterator[Record]:
+    return (record for record, _ in read_with_sources(lines))
+
+
+def read_with_sources(lines: Iterable[str]) -> Iterator[tuple[Record, str]]:
+    """Each record with its "source", which says where unlabeled text came from."""
     for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield from_json(msgspec.json.decode(line), number)
-            except (msgspec.DecodeError, RecursionError) as error:
-                yield BadRecord(str(number), f"Line {number} is not valid JSON ({error}).")
+        if not line.strip():
+            continue
+        try:
+            value = msgspec.json.decode(line)
+        except (msgspec.DecodeError, RecursionError) as error:
+            yield BadRecord(str(number), f"Line {number} is not valid JSON ({error})."), ""
+        else:
+            source = value.get("source") if isinstance(value, dict) else None
+            named = isinstance(source, str) and source.isprintable()
+            yield from_json(value, number), str(source) if named else ""
 
 
 def link_to_json(link: Link) -> dict[str, Any]:

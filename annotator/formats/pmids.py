@@ -22,12 +22,21 @@ def read(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
         unlabelled = _LABEL.sub(" ", _OTHER_LABEL.sub(r"\1:", line))
         for cell in re.split(r"[,;|\t]", unlabelled):
             words = [word for word in cell.split() if any(map(str.isalnum, word))]
-            records = list(map(from_word, words))
-            # A number in a phrase, such as "Papers of 2020", is not a PMID.
-            if 2 * sum(isinstance(r, Reference) for r in records) > len(records) or len(words) < 2:
-                yield from records
-            else:
-                yield from_word(" ".join(words))
+            if 2 * sum(map(str.isalpha, words)) < len(words):
+                yield from map(from_word, words)
+            elif words:
+                yield from _from_phrase(words)
+
+
+def _from_phrase(words: list[str]) -> Iterator[Reference | BadRecord]:
+    """Among words, as in "Papers of 2020", only a long number is a PMID."""
+    rest = []
+    for word in words:
+        if isinstance(record := from_word(word), Reference) and len(record.id) >= 7:
+            yield record
+        else:
+            rest.append(word)
+    yield from_word(" ".join(rest))
 
 
 def is_list(lines: list[str]) -> bool:

@@ -1,17 +1,63 @@
 """PubMed XML: efetch replies and MEDLINE files, with articles and books."""
 
+import datetime
+import re
 from collections.abc import Iterator
-from typing import IO
+from contextlib import suppress
+from typing import IO, NamedTuple
 
 from annotator.documents import Document
 from annotator.formats.records import BadRecord
 from annotator.formats.xml import Element, elements
+from dictionaries.files import InputError
+
+_DELETIONS = "DeleteCitation"
+
+
+class Citation(NamedTuple):
+    """One version of a PMID's record, or its deletion."""
+
+    pmid: str
+    version: int
+    revised: datetime.date
+    document: Document | None
 
 
 def read(file: IO[bytes]) -> Iterator[Document | BadRecord]:
-    for record in elements(file, "MedlineCitation", "BookDocument", "PubmedData"):
-        if record.tag != "PubmedData":  # listed only so that its references are dropped too
-            yield to_document(record)
+    return (to_document(record) for record in _records(file) if record.tag != _DELETIONS)
+
+
+def read_citations(file: IO[bytes]) -> Iterator[Citation]:
+    """A deletion has no date, so it takes the latest of the records above it."""
+    latest = datetime.date.min
+    for record in _records(file):
+        revised = _revised(record)
+        latest = max(latest, revised)
+        for pmid in record.findall("PMID"):
+            number, version = (pmid.text or "").strip(), pmid.get("Version", "1")
+            if not re.fullmatch(r"[1-9][0-9]{0,8} [0-9]{1,4}", f"{number} {version}"):
+                raise InputError(f"Line {pmid.sourceline} has no valid PMID.")
+            if record.tag == _DELETIONS:
+                undated = latest == datetime.date.min
+                yield Citation(
+                    number, int(version), datetime.date.today() if undated else latest, None
+                )
+            elif isinstance(document := to_document(record), Document):
+                yield Citation(number, int(version), revised, document)
+
+
+def _records(file: IO[bytes]) -> Iterator[Element]:
+    # PubmedData is asked for only so that its long lists of references are dropped too.
+    tags = "MedlineCitation", "BookDocument", _DELETIONS, "PubmedData"
+    return (record for record in elements(file, *tags) if record.tag != "PubmedData")
+
+
+def _revised(record: Element) -> datetime.date:
+    for name in ("DateRevised", "DateCompleted", "DateCreated"):
+        with suppress(ValueError, OverflowError):
+            parts = (record.findtext(f"{name}/{part}", "") for part in ("Year", "Month", "Day"))
+            return datetime.date(*map(int, parts))
+    return datetime.date.min
 
 
 def to_document(record: Element) -> Document | BadRecord:

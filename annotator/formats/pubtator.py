@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from annotator.documents import AnnotatedDocument, Document, Span
 from annotator.formats.records import BadRecord, Record
 
-TEXT_LINE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
-_MENTION_LINE = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t[^\t]*\t([^\t]+)(?:\t([^\t]*))?")
+_TEXT_LINE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
+_MENTION_LINE = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]+)(?:\t([^\t]*))?")
 _RELATION_LINE = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t")
 _BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
 
@@ -18,6 +18,10 @@ def split_ids(cell: str) -> tuple[str, ...]:
     return tuple(id_ for id_ in ids if id_ not in {"", "-", "-1"})
 
 
+def _fitting_spans(document: Document) -> int:
+    return sum(document.text[span.start : span.end] == span.stated for span in document.spans)
+
+
 def read(lines: Iterable[str]) -> Iterator[Record]:
     id_: str | None = None
     parts: dict[str, str] = {}
@@ -26,13 +30,17 @@ def read(lines: Iterable[str]) -> Iterator[Record]:
 
     def finished() -> Iterator[Record]:
         if id_ is not None:
-            document = Document.from_parts(id_, parts.get("t", ""), parts.get("a", ""), (*spans,))
-            yield BadRecord(id_, fault) if fault else document
+            title, abstract = parts.get("t", ""), parts.get("a", "")
+            # An editor's space after the title would shift every offset in the abstract.
+            readings = (
+                Document.from_parts(id_, t, abstract, (*spans,)) for t in (title, title.rstrip())
+            )
+            yield BadRecord(id_, fault) if fault else max(readings, key=_fitting_spans)
 
     within = False  # a document's block, which a blank line ends
     for number, raw in enumerate(lines, 1):
         line = raw.rstrip("\r\n")
-        if text := TEXT_LINE.match(line):
+        if text := _TEXT_LINE.match(line):
             if text[1].strip() != id_ or text[2].lower() in parts:
                 yield from finished()
                 id_, parts, spans, fault = text[1].strip(), {}, [], ""
@@ -40,8 +48,10 @@ def read(lines: Iterable[str]) -> Iterator[Record]:
         elif not line.strip():
             within = False
         elif (mention := _MENTION_LINE.match(line)) and mention[1].strip() == id_:
-            ids = split_ids(mention[5] or "")
-            spans.append(Span(int(mention[2]), int(mention[3]), mention[4].strip(), ids))
+            ids = split_ids(mention[6] or "")
+            spans.append(
+                Span(int(mention[2]), int(mention[3]), mention[5].strip(), ids, mention[4])
+            )
         elif id_ is not None and not line.startswith("#") and not _RELATION_LINE.match(line):
             reason = f"Line {number} is not a title, an abstract or one of its mentions."
             if within:

@@ -36,7 +36,6 @@ def _rows(documents: Iterable[AnnotatedDocument]) -> Iterator[Iterable[object]]:
         document = annotated.document
         for mention in annotated.mentions:
             link = mention.link
-            chosen = [c for id_ in link.concepts for c in link.candidates if c.id == id_]
             yield (
                 document.id,
                 mention.start,
@@ -44,7 +43,7 @@ def _rows(documents: Iterable[AnnotatedDocument]) -> Iterator[Iterable[object]]:
                 document.text[mention.start : mention.end],
                 mention.type,
                 "|".join(link.concepts),
-                "|".join(candidate.name for candidate in chosen),
-                min((candidate.score for candidate in chosen), default=""),
+                "|".join(candidate.name for candidate in link.chosen),
+                min((candidate.score for candidate in link.chosen), default=""),
                 link.method,
             )

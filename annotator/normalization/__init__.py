@@ -5,6 +5,8 @@ from typing import Protocol
 
 from annotator.documents import Link
 
+MAX_CANDIDATES = 10
+
 
 class Normalizer(Protocol):
     def knows(self, name: str) -> bool:

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, zip_longest
 
 from annotator.documents import Candidate, Link
-from annotator.normalization import Normalizer
-from annotator.normalization.similarity import MAX_CANDIDATES
+from annotator.normalization import MAX_CANDIDATES, Normalizer
 
 _CONJUNCTION = re.compile(r",? (?:and ?/ ?or|and|or) |, |/")
 _COORDINATED = re.compile(r" (?:and|or)\b|[a-z]{3}/[a-z]{3}")
@@ -29,7 +28,7 @@ def _readings(name: str) -> Iterator[list[str]]:
 
 def split_composite(name: str, whole: Link, normalizer: Normalizer) -> Link:
     """The link of the best reading as parts, unless the name fits clearly better as a whole."""
-    if whole.method == "exact" or len(name) > _LONGEST or not _COORDINATED.search(name):
+    if whole.method in ("exact", "local") or len(name) > _LONGEST or not _COORDINATED.search(name):
         return whole
     best, best_score = whole, whole.candidates[0].score - 0.05 if whole.concepts else 0.0
     for reading in _readings(" ".join(name.split())):

@@ -18,11 +18,11 @@ from annotator.arrays import cached_arrays
 from annotator.documents import Candidate, Link, Method
 from annotator.keys import name_key
 from annotator.models import Model
+from annotator.normalization import MAX_CANDIDATES
 from annotator.normalization.encoder import encode
 from annotator.normalization.index import Entry, LearnedName, NameIndex, Origin, build_index
 from dictionaries.vocabulary import Vocabulary
 
-MAX_CANDIDATES = 10
 _DEPTH = 128  # nearest names; a concept may have dozens of them
 _CLOSELY = 2, 14  # of those, how many names of how many concepts are compared by spelling too
 _REMEMBERED = 50_000
@@ -111,14 +111,15 @@ class SimilarityNormalizer:
         """The words that set a corpus's reading of a name apart from the dictionary's own.
 
         A corpus on side effects reads "hepatitis" as "toxic hepatitis". That reading should beat
-        the dictionary's Hepatitis only in a text that says "toxic".
+        the dictionary's Hepatitis only in a text that says "toxic". A broader reading needs none.
         """
         words = set(key.split())
         learned, plain = (
             [set(name_key(name).split()) for name in self._index.concepts[row].names]
             for row in (learned_row, plain_row)
         )
-        if words in learned:
+        concepts = self._index.concepts
+        if words in learned or concepts[learned_row].id in concepts[plain_row].parents:
             return frozenset()
         telling = [name for name in learned if words < name] or learned[:1]
         return frozenset(w for w in set().union(*telling).difference(*plain) if len(w) > 3)

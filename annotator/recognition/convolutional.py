@@ -1,12 +1,14 @@
 """The default recognizer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 import msgspec
+import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from annotator.arrays import cached_arrays
 from annotator.models import Model
@@ -43,9 +45,15 @@ class ConvolutionalRecognizer:
             scores = self.tagger(batch).cpu().numpy()
         bounds = offsets(passages)
         return [
-            [
-                (int(passage.tokens.starts[first]), int(passage.tokens.ends[last]))
-                for first, last in labels.decode(scores[start:end])
-            ]
+            list(_spans(passage, scores[start:end]))
             for passage, start, end in zip(passages, bounds, bounds[1:] - GAP, strict=False)
         ]
+
+
+def _spans(passage: Passage, scores: NDArray[np.float32]) -> Iterator[tuple[int, int]]:
+    """A lone letter, such as an abbreviated genus's, is no name, and none starts with a mark."""
+    tokens = passage.tokens
+    for first, last in labels.decode(scores):
+        start, end = int(tokens.starts[first]), int(tokens.ends[last])
+        if end - start > 1 and tokens.words[first][0].isalnum():
+            yield start, end

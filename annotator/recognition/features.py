@@ -98,7 +98,7 @@ def _mark_spacing(passage: Passage, features: NDArray[np.float32]) -> None:
 def _mark_abbreviations(
     passage: Passage, features: NDArray[np.float32], long_forms: NDArray[np.int64], offset: int
 ) -> None:
-    spans = [(use.start, use.end, use.definition.start, use.definition.end) for use in passage.uses]
+    spans = [(start, end, d.start, d.end) for start, end, d in passage.uses if d.in_text]
     for first, stop, long_first, long_stop in passage.tokens.starts.searchsorted(spans).tolist():
         features[first:stop, _SHORT_FORM] = features[long_first:long_stop, _LONG_FORM] = 1
         long_forms[first:stop] = offset + long_stop - 1

@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-
 from annotator.documents import Document
 from annotator.formats import jsonl, pubtator
 from dictionaries.files import InputError, as_text
@@ -54,8 +52,7 @@ class DataFolder:
     def unlabeled_texts(self, field: str = "") -> Iterator[str]:
         """Botany first, so that the word vectors end each pass on medicine."""
         for path in sorted(self.file("unlabeled").glob(f"{field}*.jsonl.xz"), reverse=True):
-            with lzma.open(path) as lines:
-                for number, fields in enumerate(map(msgspec.json.decode, lines), 1):
-                    record = jsonl.from_json(fields, number)
-                    if isinstance(record, Document) and fields.get("source") not in _NON_COMMERCIAL:
+            with lzma.open(path, "rt", encoding="utf-8") as lines:
+                for record, source in jsonl.read_with_sources(lines):
+                    if isinstance(record, Document) and source not in _NON_COMMERCIAL:
                         yield record.text

@@ -62,7 +62,7 @@ def _spans(
     """Species and familiar names are plants. Other matches and their short forms carry no loss."""
     tokens, words = passage.tokens, passage.tokens.words
     matches = lexicon.features(np.array(list(map(word_hash, words)), np.uint64))
-    unsure, in_longer_name = matches.any(1), matches[:, :ONE_WORD].any(1)
+    unsure, in_longer_name = np.asarray(matches.any(1)), matches[:, :ONE_WORD].any(1)
     unsure &= [word.lower() not in ordinary for word in words]
     unsure[1:] |= unsure[:-1] & [word.istitle() for word in words[:-1]]  # a new species' epithet
     sure = [found.span() for found in BINOMIAL.finditer(passage.text) if found[0] in species]

@@ -109,7 +109,7 @@ def train_tagger(
     torch.manual_seed(settings.seed)
     examples = _Examples(corpora, vectors, vocabularies, settings)
     learner = _Learner(settings).to(device)
-    decay = 1 - 1 / (3 * examples.steps)  # the average spans about three epochs
+    decay = 1 - 6 / (settings.epochs * examples.steps)  # the average spans about a sixth of a run
     average = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(decay))
     optimizer = torch.optim.AdamW(
         learner.parameters(), settings.learning_rate, weight_decay=0.05, fused=True

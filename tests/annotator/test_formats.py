@@ -75,7 +75,13 @@ def test_pubtator_keeps_spans_passes_over_relations_and_isolates_a_bad_record():
     good = PUBTATOR + "7\t12\t16\tgout\tModifier\tD006073| D1\n7\tCID\tD1\tD2\n"
     bad, document = read(f"6|t|A title\nwrapped here\n\n{good}")
     assert bad == BadRecord("6", "Line 2 is not a title, an abstract or one of its mentions.")
-    assert document.spans == (Span(12, 16, "Modifier", ("D006073", "D1")),)
+    assert document.spans == (Span(12, 16, "Modifier", ("D006073", "D1"), "gout"),)
+
+
+@pytest.mark.parametrize("start", [31, 32], ids=["added later", "counted in the offsets"])
+def test_a_space_after_a_pubtator_title_shifts_no_mention(start):
+    [document] = read(f"7|t|{TITLE} \n7|a|{ABSTRACT}\n7\t{start}\t{start + 4}\tgout\tDisease\t\n")
+    assert document.text[start : start + 4] == "gout"
 
 
 def test_pubmed_xml_keeps_italics_labels_and_books():
@@ -118,7 +124,10 @@ def test_bioc_offsets_may_count_code_points_or_bytes(extra):
         f"<collection><document><id>7</id>{''.join(passages)}</document></collection>"
     )
     assert document == Document(
-        "7", EXPECTED.text, TITLE, (Span(12, 16, "Disease"), Span(31, 35, "Disease"))
+        "7",
+        EXPECTED.text,
+        TITLE,
+        (Span(12, 16, "Disease", (), "gout"), Span(31, 35, "Disease", (), "gout")),
     )
 
 
@@ -143,6 +152,16 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(content, cause):
         read(content)
 
 
+def test_bioc_annotations_hold_where_a_passages_own_offset_is_wrong():
+    marked = {"text": "gout", "locations": [{"offset": 31, "length": 4}]}
+    passages = [
+        {"offset": 0, "text": TITLE},
+        {"offset": 23, "text": ABSTRACT, "annotations": [marked]},
+    ]
+    [document] = read(json.dumps({"documents": [{"id": "7", "passages": passages}]}))
+    assert (document.text, document.spans) == (EXPECTED.text, (Span(31, 35, "", (), "gout"),))
+
+
 def test_limits_on_length_and_unpacked_size():
     assert read("a" * (MAX_CHARACTERS + 1))[0].reason == "It is longer than 1,000,000 characters."
     with pytest.raises(InputError, match="larger than 1 MB"):
@@ -161,6 +180,11 @@ def test_other_numbers_are_never_taken_for_pmids(other):
     assert [type(record) for record in pmids.read([other])] == [BadRecord]
 
 
+def test_what_is_not_a_pmid_does_not_take_its_neighbours_along():
+    records = pmids.read(["11 PMC22", "see also 23220749"])
+    assert [r.id for r in records if isinstance(r, Reference)] == ["11", "23220749"]
+
+
 @given(st.text(st.characters(exclude_characters="\0", codec="utf-8"), min_size=1).filter(str.strip))
 def test_jsonl_gives_back_any_text(text):
     line = written("jsonl", Document("7", text))
@@ -172,7 +196,10 @@ def test_pubtator_gives_back_the_offsets_of_a_text_with_line_breaks():
     [document] = read(
         written("pubtator", Document("7", "Bad\r\ngout"), Mention(5, 9, "disease", GOUT))
     )
-    assert (document.text, document.spans) == ("Bad  gout", (Span(5, 9, "Disease", GOUT.concepts),))
+    assert (document.text, document.spans) == (
+        "Bad  gout",
+        (Span(5, 9, "Disease", GOUT.concepts, "gout"),),
+    )
 
 
 def test_text_stays_text_in_a_spreadsheet():

@@ -92,3 +92,8 @@ def test_a_corpuss_narrower_reading_needs_a_cue_in_the_text(annotator):
 
     assert name("Hepatitis spread through the wells.") == "Hepatitis"
     assert name("Hepatitis followed the drug.") == "Chemical and Drug Induced Liver Injury"
+
+
+def test_a_corpuss_broader_reading_needs_no_cue(annotator):
+    [found] = annotator.normalize(["anxiety"], "disease")
+    assert found.concepts == ("MESH:D001008",)

@@ -45,6 +45,11 @@ def test_an_abbreviated_genus_links_to_its_species_and_the_authority_is_left_out
     ]
 
 
+def test_the_initial_of_an_abbreviated_genus_is_no_mention(annotator):
+    text = "Mycobacterium tuberculosis was cultured. A mutant of M. tuberculosis grew slowly."
+    assert all(len(name) > 1 for name, *_ in mentions(annotator, text))
+
+
 def test_a_result_does_not_depend_on_its_batch(annotator):
     documents = [Document(str(number), text) for number, text in enumerate(TEXTS)]
     alone = [result for document in documents for result in annotator.annotate([document])]

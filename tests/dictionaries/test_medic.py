@@ -64,7 +64,7 @@ def test_the_way_it_was_saved_makes_no_difference(read, content):
         ("<html>Not found</html>", "not a MEDIC file"),
         (medic_tsv([]), "no concepts"),
         (medic_tsv() + "Rickets\tMESH:D01", "Line 18 has 2 columns"),
-        (medic_tsv().replace("MESH:D008288", "8288"), "Line 9 needs a name and a MESH"),
+        (medic_tsv().replace("MESH:D008288", "8288"), "Line 9 needs a MESH"),
         (medic_tsv().replace("ParentIDs", "Others"), "lacks the column ParentIDs"),
         (medic_tsv([*DISEASES, ("Ague", "MESH:D008288", "", "", "")]), "second, different"),
         (gzip.compress(medic_tsv().encode(), mtime=0)[:-30], "cut short"),
@@ -75,6 +75,16 @@ def test_the_way_it_was_saved_makes_no_difference(read, content):
 def test_a_wrong_file_is_refused_with_its_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_columns_may_come_in_any_order(read):
+    rows = ("\t".join(reversed(row)) + "\n" for row in [MEDIC_COLUMNS, *medic_rows()])
+    assert read("".join(rows)).concepts == read(medic_tsv()).concepts
+
+
+def test_a_stray_quote_in_a_tsv_swallows_nothing(read):
+    vocabulary = read(medic_tsv().replace("What Gout", '"What Gout'))
+    assert vocabulary.concepts == read(medic_tsv()).concepts
 
 
 def test_a_file_cut_in_its_last_column_is_known_by_its_missing_parents(read):
