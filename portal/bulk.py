@@ -13,10 +13,14 @@ Rows = Iterable[Mapping[str, object]]
 _BATCH = 2000
 
 
-def insert_rows(model: type[models.Model], rows: Rows, *, skip_existing: bool = False) -> None:
+def insert_rows(model: type[models.Model], rows: Rows, *, on_conflict: str = "") -> None:
+    """`on_conflict` is SQL, in which the row that is there already is called `stored`."""
+
     def statement(table: str, source: str, names: list[str]) -> str:
-        columns, conflict = ", ".join(names), "ON CONFLICT DO NOTHING" * skip_existing
-        return f"INSERT INTO {table} ({columns}) SELECT {columns} FROM {source} {conflict}"
+        columns, conflict = ", ".join(names), on_conflict and f"ON CONFLICT {on_conflict}"
+        return (
+            f"INSERT INTO {table} AS stored ({columns}) SELECT {columns} FROM {source} {conflict}"
+        )
 
     _execute(model, rows, statement)
 

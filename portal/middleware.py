@@ -25,7 +25,9 @@ def content_security_policy(get_response: _View) -> _View:
 
 def request_size_limit(get_response: _View) -> _View:
     def middleware(request: HttpRequest) -> HttpResponse:
-        length, limit = request.headers.get("Content-Length", ""), settings.MAX_REQUEST_BYTES
+        length = request.headers.get("Content-Length", "")
+        is_upload = request.content_type == "multipart/form-data"
+        limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.MAX_REQUEST_BYTES
         if length.isdecimal() and int(length) > limit:
             message = f"A request holds at most {limit // 2**20} MB. Gzip the file, or split it."
             return error_response(request, 413, message)

@@ -21,6 +21,7 @@ class Queue(StrEnum):
     INTERACTIVE = "interactive"
     BULK = "bulk"
     FETCH = "fetch"
+    ADMIN = "admin"
 
 
 class NoWorkerError(Exception):

@@ -20,10 +20,11 @@ REDIS_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
 EUTILS_URL = env.str("NOMENA_EUTILS_URL", default="https://eutils.ncbi.nlm.nih.gov/entrez/eutils/")
 NCBI_API_KEY = env.str("NCBI_API_KEY", default="")
 NCBI_EMAIL = env.str("NCBI_EMAIL", default="")
+DOWNLOAD_MIRROR = env.str("NOMENA_DOWNLOAD_MIRROR", default="")
 DEVICE = env.str("NOMENA_DEVICE", default="auto")
 
 MAX_REQUEST_BYTES = 100 * 2**20
-MAX_UNPACKED_BYTES = 2**30
+MAX_UPLOAD_BYTES = 500 * 2**20  # a file is kept on disk, so it may be larger than other requests
 MAX_JOB_DOCUMENTS = 200_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
 
@@ -51,6 +52,13 @@ INSTALLED_APPS = [
     "portal.registry",
     "portal.articles",
     "portal.jobs",
+    "portal.audit",
+    "portal.operations",
+    "portal.localnames",
+    "portal.previews",
+    "portal.corpora",
+    "portal.unlabeled",
+    "portal.abbreviations",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -114,6 +122,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "JobStatus": "portal.jobs.models.JobStatus",
+        "OperationStatus": "portal.operations.models.OperationStatus",
         "DocumentStatus": "portal.jobs.models.DocumentStatus",
     },
 }

@@ -1,11 +1,21 @@
 from django.urls import include, path
 
 from portal import errors, health
+from portal.audit.views import audit
+from portal.operations.views import operation
+from portal.previews.views import preview
 
 urlpatterns = [
     path("", include("portal.jobs.urls")),
     path("account/", include("portal.accounts.urls")),
     path("dictionaries/", include("portal.releases.urls")),
+    path("dictionaries/<int:release_id>/preview/", preview, name="preview"),
+    path("dictionaries/local/<slug:entity_type>/", include("portal.localnames.urls")),
+    path("corpora/", include("portal.corpora.urls")),
+    path("corpora/unlabeled/", include("portal.unlabeled.urls")),
+    path("abbreviations/", include("portal.abbreviations.urls")),
+    path("audit/", audit, name="audit"),
+    path("operations/<int:operation_id>/", operation, name="operation"),
     path("api/v1/", include("portal.api.urls")),
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -23,4 +23,4 @@ def pytest_load_initial_conftests(early_config):
     early_config.add_cleanup(stack.close)
     home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))
     os.environ.update(stack.enter_context(start_servers(home)).environment)
-    os.environ["NOMENA_EUTILS_URL"] = NOWHERE
+    os.environ["NOMENA_EUTILS_URL"] = os.environ["NOMENA_DOWNLOAD_MIRROR"] = NOWHERE

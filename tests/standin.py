@@ -1,4 +1,4 @@
-"""A loopback stand-in for E-utilities."""
+"""A loopback stand-in for E-utilities, and for the sites of dictionaries and corpora."""
 
 import threading
 import time
@@ -21,7 +21,7 @@ class StandIn(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def reset(self):
-        self.articles, self.calls, self.times = {}, [], []
+        self.articles, self.calls, self.times, self.files = {}, [], [], {}
         self.fault = lambda number: None
 
     def __exit__(self, *exception):
@@ -30,6 +30,16 @@ class StandIn(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """A file is its content, or the address that it has moved to."""
+        match self.server.files.get(self.path[1:]):
+            case bytes(content):
+                self._reply(200, content)
+            case str(address):
+                self._reply(302, b"", Location=address)
+            case None:
+                self._reply(404, b"")
+
     def do_POST(self):
         server = self.server
         fields = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
@@ -41,9 +51,10 @@ class _Handler(BaseHTTPRequestHandler):
         status, body = fault or (200, article_set(*reversed(known)))
         self._reply(status if self.path == "/efetch.fcgi" else 404, body.encode())
 
-    def _reply(self, status, body):
+    def _reply(self, status, body, **headers):
         self.send_response(status)
-        self.send_header("Content-Length", str(len(body)))
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

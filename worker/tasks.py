@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
-from functools import partial
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -11,11 +11,15 @@ from celery import signals
 
 from annotator.documents import Document
 from annotator.formats import jsonl
+from dictionaries.files import InputError
 from portal.jobs import chunks, results
 from portal.jobs.example import EXAMPLE
 from portal.jobs.fetching import fetch_chunk
 from portal.jobs.models import Chunk
 from portal.jobs.setups import current_setups
+from portal.leases import LEASE, LeaseLostError
+from portal.operations import running
+from portal.operations.models import Operation, OperationStatus
 from portal.queue import Queue, app, nudge, record_heartbeat
 from worker.background import repeat, repeating
 
@@ -24,18 +28,19 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 _SWEEP_SECONDS = 5
+_RENEWAL_SECONDS = LEASE.total_seconds() / 3
 
 
-def _annotator(setup_ids: Iterable[int]) -> "Annotator":
+def _annotator(setup_ids: Iterable[int], table_pin: Iterable[int] | None = None) -> "Annotator":
     # Imported on first use, so that workers that only fetch or supervise do not load torch.
     from worker.annotators import annotator_for
 
-    return annotator_for(setup_ids)
+    return annotator_for(setup_ids, table_pin)
 
 
 @app.task(name="annotate_text", ignore_result=False)
-def annotate_text(setup_ids: list[int], id_: str, text: str) -> Any:
-    [annotated] = _annotator(setup_ids).annotate([Document(id_, text)])
+def annotate_text(setup_ids: list[int], table_pin: list[int] | None, id_: str, text: str) -> Any:
+    [annotated] = _annotator(setup_ids, table_pin).annotate([Document(id_, text)])
     return msgspec.to_builtins(jsonl.to_json(annotated))
 
 
@@ -63,7 +68,7 @@ def annotate_next_chunk() -> None:
 
 def _annotate(chunk: Chunk) -> None:
     rows = list(chunk.pending())
-    annotator = _annotator(chunk.job.setups.values_list("pk", flat=True))
+    annotator = _annotator(chunk.job.setups.values_list("pk", flat=True), chunk.job.table_pin)
     results.store(chunk, rows, list(annotator.annotate(map(results.as_document, rows))))
 
 
@@ -71,9 +76,9 @@ def _work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> None:
     if not (chunk := chunks.claim(step)):
         return
     try:
-        with repeating(partial(chunks.renew, chunk), chunks.LEASE.total_seconds() / 3):
+        with repeating(chunk.renew, _RENEWAL_SECONDS):
             work(chunk)
-    except chunks.LeaseLostError:
+    except LeaseLostError:
         logger.warning(
             "Job %s: another worker took over from document %d.", chunk.job_id, chunk.first
         )
@@ -81,8 +86,29 @@ def _work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> None:
         logger.exception(
             "Job %s: documents %d to %d failed.", chunk.job_id, chunk.first, chunk.last
         )
-        chunks.release(chunk)
+        chunk.release()
     chunks.wake(step)
+
+
+@app.task(name="run_operation")
+def run_next_operation() -> None:
+    if operation := running.claim():
+        with suppress(LeaseLostError), repeating(operation.renew, _RENEWAL_SECONDS):
+            running.end(operation, *_run(operation))
+        running.sweep()
+
+
+def _run(operation: Operation) -> tuple[OperationStatus, running.Outcome]:
+    from worker.operations import RUNNERS  # it loads torch
+
+    try:
+        with running.local_files(operation) as files:
+            return OperationStatus.DONE, RUNNERS[operation.kind](operation, files)
+    except (InputError, OSError) as error:
+        return OperationStatus.FAILED, running.Outcome(str(error))
+    except Exception:
+        logger.exception("Operation %d failed.", operation.pk)
+        return OperationStatus.FAILED, running.Outcome("It failed. The workers' logs say why.")
 
 
 @signals.worker_ready.connect
@@ -96,6 +122,7 @@ def _start_up(**_: object) -> None:
     beat()
     forever = threading.Event()
     repeat(beat, 1, forever)
-    repeat(chunks.sweep, _SWEEP_SECONDS, forever)
+    for sweep in (chunks.sweep, running.sweep):
+        repeat(sweep, _SWEEP_SECONDS, forever)
     for queue in {Queue.INTERACTIVE, Queue.BULK}.intersection(queues):
         nudge("warm_up", queue)

@@ -75,11 +75,13 @@ def _web(home: Home, listener: socket.socket) -> Child:
 
 
 def _queues() -> list[tuple[str, str]]:
-    """A worker for each queue, so that neither a large job nor a slow PubMed holds up the rest."""
+    """A worker for each queue, so that no large job, import or slow PubMed holds up the rest."""
     processes = min(os.cpu_count() or 1, _MOST_BULK_PROCESSES)
+    prefork = "--pool prefork --pool-start-method spawn --concurrency"
     return [
         ("interactive", "--pool solo"),
-        ("bulk", f"--pool prefork --pool-start-method spawn --concurrency {processes}"),
+        ("bulk", f"{prefork} {processes}"),
+        ("admin", f"{prefork} 1 --max-memory-per-child 200000"),  # an import's memory is given back
         ("fetch", "--pool threads --concurrency 2"),
     ]
 

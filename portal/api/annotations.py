@@ -10,10 +10,17 @@ from rest_framework.response import Response
 
 from annotator.entity_types import ENTITY_TYPES
 from annotator.formats.records import MAX_CHARACTERS
+from portal.abbreviations.models import Table
+from portal.api.replies import validated
 from portal.jobs.setups import current_setups
 from portal.queue import ask
 
 MAX_NAMES, MAX_NAME_LENGTH = 10_000, 1000
+
+
+def table_field() -> "serializers.PrimaryKeyRelatedField[Table]":
+    tables = Table.objects.all()
+    return serializers.PrimaryKeyRelatedField(queryset=tables, allow_null=True, default=None)
 
 
 class CandidateSerializer(serializers.Serializer[Any]):
@@ -52,6 +59,7 @@ class AnnotatedDocumentSerializer(serializers.Serializer[Any]):
 class TextSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(trim_whitespace=False, max_length=MAX_CHARACTERS)
     id = serializers.CharField(default="1", max_length=200)
+    abbreviation_table = table_field()
 
 
 class NamesSerializer(serializers.Serializer[Any]):
@@ -68,19 +76,15 @@ class LinksSerializer(serializers.Serializer[Any]):
     results = LinkSerializer(many=True)
 
 
-def validated(serializer: type[serializers.Serializer[Any]], request: Request) -> Any:
-    given = serializer(data=request.data)
-    given.is_valid(raise_exception=True)
-    return given.validated_data
-
-
 @extend_schema(request=TextSerializer, responses=AnnotatedDocumentSerializer)
 @api_view(["POST"])
 def annotate(request: Request) -> Response:
     """Find and link the names in one text."""
     given = validated(TextSerializer, request)
     setups = [setup.pk for setup in current_setups()]
-    return Response(ask("annotate_text", setups, given["id"], given["text"]))
+    table = given["abbreviation_table"]
+    pin = table and (table.pk, table.entries.version())
+    return Response(ask("annotate_text", setups, pin, given["id"], given["text"]))
 
 
 @extend_schema(request=NamesSerializer, responses=LinksSerializer)

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
@@ -14,13 +14,14 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 from annotator.formats import jsonl, pmids
 from annotator.formats.records import Record
 from annotator.formats.writers import WRITERS
-from portal.accounts.models import User
-from portal.api.annotations import AnnotatedDocumentSerializer, validated
-from portal.api.replies import Pages
+from portal.api.annotations import AnnotatedDocumentSerializer, table_field
+from portal.api.authentication import caller
+from portal.api.changes import ChangeSerializer, changes_reply
+from portal.api.replies import NumberedPages, Pages, validated
 from portal.jobs import chunks, results
 from portal.jobs.exports import export_response
 from portal.jobs.models import DocumentStatus, Job, Setup
-from portal.jobs.submission import submit, uploaded_records
+from portal.jobs.submission import rerun, submit, uploaded_records
 
 _INPUTS = {"pmids", "documents", "file"}
 
@@ -37,6 +38,7 @@ class SetupSerializer(serializers.Serializer[Setup]):
     release_name = serializers.CharField(source="release")
     recognizer = serializers.CharField()
     normalizer = serializers.CharField()
+    local_names = serializers.IntegerField(help_text="Their version.")
 
 
 class JobSerializer(serializers.ModelSerializer[Job]):
@@ -45,7 +47,19 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
     class Meta:
         model = Job
-        fields = ("id", "name", "status", "counts", "problem", "created", "finished", "setups")
+        fields = (
+            "id",
+            "name",
+            "status",
+            "counts",
+            "problem",
+            "created",
+            "finished",
+            "setups",
+            "abbreviation_table",
+            "abbreviation_version",
+            "rerun_of",
+        )
 
 
 class SubmissionSerializer(serializers.Serializer[Any]):
@@ -53,6 +67,7 @@ class SubmissionSerializer(serializers.Serializer[Any]):
     pmids = serializers.ListField(required=False, help_text="Numbers or strings.")
     documents = serializers.ListField(required=False, help_text="Objects, as in a JSONL file.")
     file = serializers.FileField(required=False)
+    abbreviation_table = table_field()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if len(_INPUTS & attrs.keys()) != 1:
@@ -91,14 +106,14 @@ class JobViewSet(ReadOnlyModelViewSet[Job]):
 
     def get_queryset(self) -> QuerySet[Job]:
         related = (f"setups__{name}" for name in ("release", "recognizer", "normalizer"))
-        return Job.objects.visible_to(cast(User, self.request.user)).prefetch_related(*related)
+        return Job.objects.visible_to(caller(self.request)).prefetch_related(*related)
 
     @extend_schema(request=SubmissionSerializer, responses={201: JobSerializer})
     def create(self, request: Request) -> Response:
         """Submit PMIDs, documents or a file."""
         given = validated(SubmissionSerializer, request)
         name = given["name"] or (given["file"].name if "file" in given else "")
-        job = submit(cast(User, request.user), _records(given), name)
+        job = submit(caller(request), _records(given), name, given["abbreviation_table"])
         return Response(JobSerializer(job).data, status.HTTP_201_CREATED)
 
     @extend_schema(responses=JobDocumentSerializer(many=True))
@@ -131,3 +146,16 @@ class JobViewSet(ReadOnlyModelViewSet[Job]):
         job = self.get_object()
         chunks.retry(job)
         return Response(JobSerializer(job).data)
+
+    @extend_schema(request=None, responses={201: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def rerun(self, request: Request, pk: str) -> Response:
+        """Start a new job on the same texts, with today's releases and local names."""
+        again = rerun(self.get_object(), caller(request))
+        return Response(JobSerializer(again).data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses=ChangeSerializer(many=True))
+    @action(detail=True, pagination_class=NumberedPages)
+    def changes(self, request: Request, pk: str) -> Response:
+        """How a re-run differs from its original so far, the most frequent changes first."""
+        return changes_reply(request, self.get_object().changes.all())

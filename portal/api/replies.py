@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 import msgspec
-from rest_framework import renderers, views
+from rest_framework import renderers, serializers, views
 from rest_framework.exceptions import APIException, ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
-from rest_framework.pagination import CursorPagination
+from rest_framework.pagination import CursorPagination, PageNumberPagination
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from dictionaries.files import InputError
@@ -31,9 +32,29 @@ class AlwaysJSON(DefaultContentNegotiation):
         return renderer, renderer.media_type
 
 
+class NumberedPages(PageNumberPagination):
+    """For lists with an order of their own, which a cursor cannot follow."""
+
+    page_size, max_page_size, page_size_query_param = 100, 1000, "page_size"
+
+
 class Pages(CursorPagination):
     ordering = "-pk"
     page_size, max_page_size, page_size_query_param = 100, 1000, "page_size"
+
+
+def paged(
+    request: Request, rows: Any, serializer: type[serializers.Serializer[Any]], **context: object
+) -> Response:
+    pages = NumberedPages()
+    page: list[Any] | None = pages.paginate_queryset(rows, request)
+    return pages.get_paginated_response(serializer(page, many=True, context=context).data)
+
+
+def validated(serializer: type[serializers.Serializer[Any]], request: Request) -> Any:
+    given = serializer(data=request.data)
+    given.is_valid(raise_exception=True)
+    return given.validated_data
 
 
 class Unavailable(APIException):

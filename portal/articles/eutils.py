@@ -9,8 +9,7 @@ import httpx
 import stamina
 from django.conf import settings
 
-from annotator.documents import Document
-from annotator.formats import pubmed
+from annotator.formats.pubmed import Citation, read_citations
 from dictionaries.files import InputError
 from portal.queue import redis
 
@@ -28,16 +27,16 @@ class _PassingError(PubMedError):
 
 
 @stamina.retry(on=_PassingError, attempts=6, timeout=90, wait_initial=0.4, wait_max=8)
-def fetch_articles(pmids: Collection[str]) -> dict[str, Document]:
-    """The articles that PubMed has, by PMID. It leaves out those it lacks, with no marker."""
+def fetch_articles(pmids: Collection[str]) -> list[Citation]:
+    """The articles that PubMed has. It leaves out those it lacks, with no marker."""
     reply = _post("efetch.fcgi", {"db": "pubmed", "retmode": "xml", "id": ",".join(pmids)})
     if b"<PubmedArticleSet" not in reply[:1000]:
         raise _PassingError("PubMed answered with something other than articles.")
     try:
-        records = list(pubmed.read(io.BytesIO(reply)))
+        records = list(read_citations(io.BytesIO(reply)))
     except InputError:
         raise _PassingError("PubMed's answer was cut short.") from None
-    return {r.id: r for r in records if isinstance(r, Document) and r.id in pmids}
+    return [record for record in records if record.pmid in pmids]
 
 
 def _post(tool: str, fields: dict[str, str]) -> bytes:

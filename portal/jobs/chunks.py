@@ -1,13 +1,4 @@
-"""A job's work, cut into chunks that workers lease.
-
-A worker may die or stall at any point. Its lease then lapses and another takes the chunk. Results
-are written in the transaction that ends the lease, so only one worker's ever count.
-"""
-
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from datetime import timedelta
+"""A job's work, cut into chunks that workers lease."""
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -17,17 +8,12 @@ from django.utils import timezone
 from portal.articles.eutils import MAX_IDS
 from portal.bulk import insert_rows
 from portal.jobs.models import Chunk, DocumentStatus, Job, JobStatus
+from portal.leases import MAX_ATTEMPTS
 from portal.queue import Queue, nudge
 
-LEASE = timedelta(seconds=30)
-MAX_ATTEMPTS = 3
 _CHARACTERS = 300_000  # about a second of work
 _MOST_NUDGES = 16
 _QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
-
-
-class LeaseLostError(Exception):
-    """Another worker has the chunk now."""
 
 
 def plan(job: Job) -> None:
@@ -76,9 +62,7 @@ def claim(step: Chunk.Step) -> Chunk | None:
         elif chunk.attempts and step == Chunk.Step.ANNOTATE and chunk.first < chunk.last:
             _split(chunk)
         else:
-            chunk.attempts, chunk.lease = chunk.attempts + 1, uuid.uuid4()
-            chunk.available = Now() + LEASE
-            chunk.save()
+            chunk.take()
             Job.objects.filter(pk=chunk.job_id, status=JobStatus.QUEUED).update(
                 status=JobStatus.RUNNING
             )
@@ -94,34 +78,13 @@ def _split(chunk: Chunk) -> None:
     chunk.delete()
 
 
-def _leased(chunk: Chunk) -> QuerySet[Chunk]:
-    return Chunk.objects.filter(pk=chunk.pk, lease=chunk.lease)
-
-
-def renew(chunk: Chunk) -> None:
-    _leased(chunk).update(available=Now() + LEASE)
-
-
-def release(chunk: Chunk) -> None:
-    _leased(chunk).update(available=Now(), lease=None)
-
-
-@contextmanager
-def still_held(chunk: Chunk) -> Iterator[None]:
-    """A transaction that runs only if the lease has not passed to another worker."""
-    with transaction.atomic():
-        if not _leased(chunk).select_for_update().first():
-            raise LeaseLostError
-        yield
-
-
 def finish(chunk: Chunk, *, annotated: int = 0, failed: int = 0) -> None:
     """Count the documents that have ended. Any still pending go on to be annotated."""
     if chunk.pending().exists():
-        _leased(chunk).update(step=Chunk.Step.ANNOTATE, attempts=0, lease=None, available=Now())
+        chunk.held().update(step=Chunk.Step.ANNOTATE, attempts=0, lease=None, available=Now())
         wake(Chunk.Step.ANNOTATE)
     else:
-        _leased(chunk).delete()
+        chunk.held().delete()
     _count(chunk.job, annotated=annotated, failed=failed)
 
 

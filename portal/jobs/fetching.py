@@ -22,17 +22,19 @@ def fetch_chunk(chunk: Chunk) -> None:
         except PubMedError as error:
             problem = str(error)
 
-    outcomes = [{"id": row.pk} | _outcome(articles.get(row.identifier), problem) for row in rows]
-    with chunks.still_held(chunk):
+    outcomes = [{"id": row.pk} | _outcome(row.identifier, articles, problem) for row in rows]
+    with chunk.still_held():
         update_rows(JobDocument, outcomes)
         if problem:
             Job.objects.filter(pk=chunk.job_id).update(problem=problem)
         chunks.finish(chunk, failed=sum(o["status"] != DocumentStatus.PENDING for o in outcomes))
 
 
-def _outcome(article: Document | None, problem: str) -> dict[str, str]:
-    if article:
+def _outcome(pmid: str, articles: dict[str, Document | None], problem: str) -> dict[str, str]:
+    if article := articles.get(pmid):
         return columns_for(checked(article))
+    if pmid in articles:
+        return without_text(DocumentStatus.NOT_FOUND, "PubMed has deleted this record.")
     if problem:
         return without_text(DocumentStatus.FAILED, problem)
     return without_text(DocumentStatus.NOT_FOUND, "PubMed has no record with this PMID.")

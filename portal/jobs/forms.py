@@ -6,10 +6,18 @@ from annotator.documents import Document
 from annotator.formats import pmids
 from annotator.formats.records import BadRecord, Record, Reference, checked
 from dictionaries.files import InputError
+from portal.abbreviations.models import Table
 from portal.jobs.submission import uploaded_records
 
 
 class SubmissionForm(forms.Form):
+    table = forms.ModelChoiceField(
+        Table.objects.order_by("name"),
+        required=False,
+        empty_label="No abbreviation table",
+        widget=forms.Select({"aria-label": "Abbreviation table"}),
+    )
+
     def records(self) -> Iterable[Record]:
         raise NotImplementedError
 

@@ -3,10 +3,11 @@ from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.db.models.functions import Now
 from django.urls import reverse
 
+from portal.abbreviations.models import Table
 from portal.accounts.models import Project, User
+from portal.leases import Leased
 from portal.registry.models import StoredModel
 from portal.releases.models import Release
 
@@ -28,16 +29,18 @@ class DocumentStatus(models.TextChoices):
 
 
 class Setup(models.Model):
-    """The release and the models for one entity type. It never changes, so a job can pin it."""
+    """One entity type's release, models and local names. It never changes, so jobs can pin it."""
 
     release = models.ForeignKey(Release, models.PROTECT, related_name="setups")
     recognizer = models.ForeignKey(StoredModel, models.PROTECT, related_name="+")
     normalizer = models.ForeignKey(StoredModel, models.PROTECT, related_name="+")
+    local_names = models.PositiveIntegerField()  # their version
 
     class Meta:
         constraints = (
             models.UniqueConstraint(
-                fields=["release", "recognizer", "normalizer"], name="one_of_each_setup"
+                fields=["release", "recognizer", "normalizer", "local_names"],
+                name="one_of_each_setup",
             ),
         )
 
@@ -53,6 +56,9 @@ class Job(models.Model):
     owner = models.ForeignKey(User, models.PROTECT, related_name="jobs")
     name = models.CharField(max_length=200)
     setups = models.ManyToManyField(Setup, related_name="jobs")
+    abbreviation_table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="jobs")
+    abbreviation_version = models.PositiveIntegerField(default=0)
+    rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     status = models.CharField(max_length=20, choices=JobStatus, default=JobStatus.QUEUED)
     problem = models.TextField(default="")  # why PubMed gave nothing, until a retry
     total = models.PositiveIntegerField(default=0)
@@ -69,6 +75,12 @@ class Job(models.Model):
     @property
     def ended(self) -> int:
         return self.annotated + self.failed
+
+    @property
+    def table_pin(self) -> tuple[int, int] | None:
+        """Its abbreviation table's id and version."""
+        table = self.abbreviation_table_id
+        return (table, self.abbreviation_version) if table else None
 
 
 class JobDocument(models.Model):
@@ -97,7 +109,7 @@ class JobDocument(models.Model):
         )
 
 
-class Chunk(models.Model):
+class Chunk(Leased):
     """Work that remains to be done on a run of a job's documents. Finishing it deletes it."""
 
     class Step(models.TextChoices):
@@ -108,9 +120,6 @@ class Chunk(models.Model):
     first = models.PositiveIntegerField()
     last = models.PositiveIntegerField()
     step = models.CharField(max_length=20, choices=Step)
-    attempts = models.PositiveSmallIntegerField(db_default=0)
-    lease = models.UUIDField(null=True)
-    available = models.DateTimeField(db_default=Now())  # when its lease, if it has one, lapses
 
     class Meta:
         indexes = (models.Index(fields=["step", "first", "id"], name="chunks_in_turn"),)
@@ -137,3 +146,24 @@ class StoredMention(models.Model):
     end = models.PositiveIntegerField()
     type = models.CharField(max_length=30)
     link = models.ForeignKey(StoredLink, models.PROTECT, related_name="mentions")
+
+
+class MentionChange(models.Model):
+    """A mention that two annotations of a document disagree on."""
+
+    document = models.ForeignKey(JobDocument, models.CASCADE, related_name="+")
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    type = models.CharField(max_length=30)
+    text = models.TextField()
+    before = models.JSONField(null=True)  # the ids and names chosen; null if there was no mention
+    after = models.JSONField(null=True)
+
+    class Meta:
+        abstract = True
+
+
+class RerunChange(MentionChange):
+    """`document` is the re-run's."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="changes")

@@ -12,7 +12,16 @@ from django.db.models.functions import Cast
 from annotator.documents import Abbreviation, AnnotatedDocument, Candidate, Document, Link, Mention
 from portal.bulk import insert_rows, update_rows
 from portal.jobs import chunks
-from portal.jobs.models import Chunk, DocumentStatus, Job, JobDocument, StoredLink, StoredMention
+from portal.jobs.changes import change_rows
+from portal.jobs.models import (
+    Chunk,
+    DocumentStatus,
+    Job,
+    JobDocument,
+    RerunChange,
+    StoredLink,
+    StoredMention,
+)
 
 _PAGE = 200
 _REMEMBERED_LINKS = 20_000
@@ -38,12 +47,25 @@ def store(chunk: Chunk, rows: Sequence[JobDocument], results: Sequence[Annotated
         {"id": row.pk, "status": DocumentStatus.ANNOTATED, "abbreviations": result.abbreviations}
         for row, result in zip(rows, results, strict=True)
     )
-    with chunks.still_held(chunk):
+    changes = [row | {"job_id": chunk.job_id} for row in _changes(chunk.job, rows, results)]
+    with chunk.still_held():
         # In one order, so that two workers with the same new links cannot deadlock.
-        insert_rows(StoredLink, (links[id_] for id_ in sorted(links)), skip_existing=True)
+        insert_rows(StoredLink, (links[id_] for id_ in sorted(links)), on_conflict="DO NOTHING")
         insert_rows(StoredMention, mentions)
+        insert_rows(RerunChange, changes)
         update_rows(JobDocument, outcomes)
         chunks.finish(chunk, annotated=len(rows))
+
+
+def _changes(
+    job: Job, rows: Sequence[JobDocument], results: Sequence[AnnotatedDocument]
+) -> Iterator[dict[str, object]]:
+    """How a re-run's results differ from the original's, for the documents annotated in both."""
+    if job.rerun_of:
+        again = {row.position: (row, result) for row, result in zip(rows, results, strict=True)}
+        earlier = list(job.rerun_of.documents.filter(position__in=again, status="annotated"))
+        for original, before in zip(earlier, load(earlier), strict=True):
+            yield from change_rows(*again[original.position], before=before)
 
 
 def load(
@@ -71,11 +93,17 @@ def load(
     ]
 
 
-def annotated_documents(job: Job) -> Iterator[AnnotatedDocument]:
-    """All of a job's results in the order submitted, read a page at a time."""
+def annotated_rows(job: Job) -> Iterator[list[JobDocument]]:
+    """A job's annotated documents in the order submitted, a page at a time."""
     annotated = job.documents.filter(status=DocumentStatus.ANNOTATED).order_by("position")
-    links: dict[uuid.UUID, Link] = {}
     for first in range(1, job.total + 1, _PAGE):
+        if rows := list(annotated.filter(position__range=(first, first + _PAGE - 1))):
+            yield rows
+
+
+def annotated_documents(job: Job) -> Iterator[AnnotatedDocument]:
+    links: dict[uuid.UUID, Link] = {}
+    for rows in annotated_rows(job):
         if len(links) > _REMEMBERED_LINKS:
             links.clear()
-        yield from load(list(annotated.filter(position__range=(first, first + _PAGE - 1))), links)
+        yield from load(rows, links)

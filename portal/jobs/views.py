@@ -2,23 +2,25 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Paginator
-from django.db.models import Count
-from django.http import HttpResponse, StreamingHttpResponse
+from django.db.models import Count, QuerySet
+from django.http import Http404, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.formats.writers import WRITERS
-from dictionaries.files import InputError
 from dictionaries.sources import concept_links
+from portal.abbreviations.models import Table
 from portal.accounts.requests import SignedIn
 from portal.highlights import highlight
-from portal.jobs import chunks, results
+from portal.jobs import chunks, results, submission
+from portal.jobs.changes import alike_changes, count_changes, with_examples
 from portal.jobs.example import EXAMPLE
 from portal.jobs.exports import export_response
 from portal.jobs.forms import FORMS
-from portal.jobs.models import DocumentStatus, Job, JobDocument, StoredMention
+from portal.jobs.models import DocumentStatus, Job, JobDocument, Setup, StoredMention
+from portal.jobs.setups import is_outdated
 from portal.jobs.submission import submit
+from portal.pages import errors_as_messages, errors_on, page_of
 from portal.releases.models import Release
 
 _DOCUMENTS_A_PAGE = 20
@@ -31,16 +33,16 @@ def _visible(request: SignedIn, job_id: UUID) -> Job:
 
 
 def home(request: SignedIn) -> HttpResponse:
-    forms = {name: form() for name, form in FORMS.items()}
+    forms = {name: form(auto_id=f"{name}_%s") for name, form in FORMS.items()}
     if (kind := request.POST.get("kind")) in FORMS:
-        form = forms[kind] = FORMS[kind](request.POST, request.FILES)
-        try:
-            if form.is_valid():
-                return redirect(submit(request.user, form.records(), form.job_name()))
-        except InputError as error:
-            form.add_error(kind, str(error))
+        form = forms[kind] = FORMS[kind](request.POST, request.FILES, auto_id=f"{kind}_%s")
+        if form.is_valid():
+            with errors_on(form, kind):
+                table = form.cleaned_data["table"]
+                return redirect(submit(request.user, form.records(), form.job_name(), table))
     context = {
         "forms": forms,
+        "has_tables": Table.objects.exists(),
         "jobs": Job.objects.visible_to(request.user).order_by("-created")[:5],
         "releases": Release.objects.filter(active=True).order_by("type"),
     }
@@ -54,20 +56,17 @@ def example(request: SignedIn) -> HttpResponse:
 
 def jobs(request: SignedIn) -> HttpResponse:
     listed = Job.objects.visible_to(request.user).order_by("-created")
-    page = Paginator(listed, 50).get_page(request.GET.get("page"))
-    return render(request, "jobs/list.html", {"page": page})
+    return render(request, "jobs/list.html", {"page": page_of(request, listed)})
 
 
 def job(request: SignedIn, job_id: UUID) -> HttpResponse:
     job = _visible(request, job_id)
     rows = job.documents.order_by("position")
     if only_problems := "problems" in request.GET:
-        listed: Paginator[Any] = Paginator(rows.filter(status__in=_UNANNOTATED), _DOCUMENTS_A_PAGE)
-        page = listed.get_page(request.GET.get("page"))
+        page = page_of(request, rows.filter(status__in=_UNANNOTATED), _DOCUMENTS_A_PAGE)
         shown = list(page)
     else:  # positions have no gaps, so a late page needs no scan of the earlier ones
-        listed = Paginator(range(job.total), _DOCUMENTS_A_PAGE)
-        page = listed.get_page(request.GET.get("page"))
+        page = page_of(request, range(job.total), _DOCUMENTS_A_PAGE)
         shown = list(rows.filter(position__range=(page.start_index(), page.end_index())))
     context = _progress(job) | _reading(job, shown, _PREVIEW)
     return render(
@@ -100,6 +99,9 @@ def mention(request: SignedIn, job_id: UUID, position: int, kind: str, start: in
     context = {
         "chosen": chosen,
         "text": text,
+        "in_release": link.release.concepts.filter(
+            identifier__in=[c["id"] for c in link.candidates]
+        ).values_list("identifier", flat=True),
         "long_form": next(
             (pair["long"] for pair in row.abbreviations if pair["short"] == text), ""
         ),
@@ -119,6 +121,27 @@ def retry(request: SignedIn, job_id: UUID) -> HttpResponse:
     return redirect(job)
 
 
+@require_POST
+def rerun(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = _visible(request, job_id)
+    with errors_as_messages(request):
+        return redirect("job-changes", submission.rerun(job, request.user).pk)
+    return redirect(job)
+
+
+def changes(request: SignedIn, job_id: UUID) -> HttpResponse:
+    job = _visible(request, job_id)
+    if not job.rerun_of:
+        raise Http404
+    stored = job.changes.all()
+    page = page_of(request, alike_changes(stored), 25)
+    found = {"counts": count_changes(stored), "changes": with_examples(stored, list(page))}
+    setups = zip(_setups(job.rerun_of), _setups(job), strict=False)
+    return render(
+        request, "jobs/changes.html", {"job": job, "page": page, "setups": list(setups)} | found
+    )
+
+
 def export(request: SignedIn, job_id: UUID, format_name: str) -> StreamingHttpResponse:
     return export_response(_visible(request, job_id), format_name)
 
@@ -131,6 +154,7 @@ def _progress(job: Job) -> dict[str, Any]:
         "outcomes": [(status.label, counts[status]) for status in _UNANNOTATED if status in counts],
         "retriable": counts.get(DocumentStatus.FAILED, 0),
         "writers": WRITERS.values(),
+        "is_outdated": job.finished and is_outdated(job),
     }
 
 
@@ -143,7 +167,9 @@ def _reading(job: Job, rows: Sequence[JobDocument], limit: int | None = None) ->
         "job": job,
         "documents": documents,
         "waiting": any(row.status == DocumentStatus.PENDING for row in rows),
-        "setups": job.setups.select_related("release", "recognizer", "normalizer").order_by(
-            "release__type"
-        ),
+        "setups": _setups(job),
     }
+
+
+def _setups(job: Job) -> QuerySet[Setup]:
+    return job.setups.select_related("release").order_by("release__type")

@@ -1,6 +1,8 @@
 import msgspec
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
+from django.urls import reverse
 
 from dictionaries import vocabulary
 from dictionaries.sources import SOURCES, Source
@@ -29,6 +31,9 @@ class Release(models.Model):
     def __str__(self) -> str:
         return f"{self.source.title} ({self.date or self.file_name})"
 
+    def get_absolute_url(self) -> str:
+        return reverse("release", args=[self.pk])
+
     @property
     def source(self) -> Source:
         return SOURCES[self.source_name]
@@ -49,8 +54,16 @@ class Concept(models.Model):
     alternative_ids = ArrayField(models.TextField())
     definition = models.TextField()
     rank = models.TextField()
+    search = models.TextField()  # its names, as `search.searchable` writes them
 
     class Meta:
         constraints = (
             models.UniqueConstraint(fields=["release", "identifier"], name="one_concept_an_id"),
         )
+        indexes = (
+            GinIndex(fields=["parents"], name="concepts_by_parent"),
+            GinIndex(fields=["alternative_ids"], name="concepts_by_old_id"),
+        )
+
+    def get_absolute_url(self) -> str:
+        return reverse("concept", args=[self.release_id, self.identifier])

@@ -13,7 +13,8 @@ _users = (f"user{number}" for number in itertools.count())
 @pytest.fixture(scope="session")
 def portal(tmp_path_factory, standin):
     # pytest's folders are closed to other users, so as root this also tests Postgres's way in.
-    portal = Portal(tmp_path_factory.mktemp("live") / "a home", NOMENA_EUTILS_URL=standin.url)
+    home = tmp_path_factory.mktemp("live") / "a home"
+    portal = Portal(home, NOMENA_EUTILS_URL=standin.url, NOMENA_DOWNLOAD_MIRROR=standin.url)
     portal.start()
     yield portal
     portal.stop()

@@ -6,12 +6,17 @@ from django.core.management import call_command
 from django.test import Client
 from rest_framework.test import APIClient
 
+from annotator.documents import Document
 from dictionaries.sources import SOURCES
 from portal.accounts.users import add_user, issue_token
 from portal.jobs.models import Chunk
+from portal.jobs.submission import submit
+from portal.operations.models import Operation
 from portal.queue import redis
-from portal.releases.importing import activate, import_release
-from tests.samples import article_xml
+from portal.releases.importing import import_release
+from portal.releases.managing import activate
+from tests.portal.shortcuts import concepts_of
+from tests.samples import DISEASES, article_xml, medic_tsv
 from worker import tasks
 
 
@@ -76,10 +81,11 @@ def work():
 
     def work():
         for _ in range(100):
-            if not Chunk.objects.exists():
+            if not Chunk.objects.exists() and not Operation.objects.filter(finished=None):
                 return
             tasks.fetch_next_chunk()
             tasks.annotate_next_chunk()
+            tasks.run_next_operation()
         pytest.fail("The work does not end.")
 
     return work
@@ -95,3 +101,58 @@ def pubmed(standin, settings):
     }
     with stamina.set_testing(True, attempts=2):
         yield standin
+
+
+@pytest.fixture
+def keeper(call, admin):
+    """An admin's API client."""
+    return call(admin)
+
+
+@pytest.fixture
+def operate(keeper, work):
+    """Start an operation through the API, run it, and give it as it ended."""
+
+    def operate(path, **fields):
+        reply = keeper.post(f"/api/v1/{path}", fields, format="multipart")
+        assert reply.status_code == 202, reply.content
+        work()
+        return keeper.get(f"/api/v1/operations/{reply.json()['id']}/").json()
+
+    return operate
+
+
+@pytest.fixture
+def mirror(standin, settings):
+    settings.DOWNLOAD_MIRROR = standin.url
+    standin.reset()
+    return standin.files
+
+
+@pytest.fixture
+def newer_medic(tmp_path):
+    """Gout has moved to a new id, Malaria is gone, and COVID-19 is new."""
+    changed = [
+        ("Gout", "MESH:D999999", "MESH:D006073", "MESH:C", ""),
+        ("COVID-19", "MESH:D000086382", "", "MESH:C", ""),
+    ]
+    kept = [disease for disease in DISEASES if disease[0] not in ("Gout", "Malaria")]
+    (tmp_path / "newer.tsv").write_text(medic_tsv(changed + kept, "Mon Jan 04 10:00:00 EST 2021"))
+    return tmp_path / "newer.tsv"
+
+
+@pytest.fixture
+def newer(newer_medic):
+    return import_release(SOURCES["medic"], newer_medic)[0]
+
+
+@pytest.fixture
+def linked(owner, work):
+    """The mentions and concepts of a new job on one text."""
+
+    def linked(text, table=None):
+        job = submit(owner, [Document("1", text)], table=table)
+        work()
+        return concepts_of(job)
+
+    return linked

@@ -9,6 +9,7 @@ from dictionaries.files import InputError
 from portal.jobs import chunks, results
 from portal.jobs.models import Chunk, Job, StoredLink, StoredMention
 from portal.jobs.submission import submit
+from portal.leases import LeaseLostError
 from portal.queue import redis
 
 ANNOTATE = Chunk.Step.ANNOTATE
@@ -43,7 +44,7 @@ def test_a_stalled_workers_results_do_not_count_once_another_has_taken_over(owne
     stalled = chunks.claim(ANNOTATE)
     lapse()
     work()
-    with pytest.raises(chunks.LeaseLostError):
+    with pytest.raises(LeaseLostError):
         results.store(stalled, [], [])
     job.refresh_from_db()
     assert (job.status, job.annotated, StoredMention.objects.count()) == ("done", 1, 1)

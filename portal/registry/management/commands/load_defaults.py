@@ -9,7 +9,8 @@ from annotator.models import ROLES, Model
 from dictionaries.sources import SOURCES
 from dictionaries.starters import starter_path
 from portal.registry.models import StoredModel
-from portal.releases.importing import activate, import_release
+from portal.releases.importing import import_release
+from portal.releases.managing import activate
 from portal.releases.models import Release
 
 

@@ -1,0 +1,42 @@
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from annotator.abbreviation_table import TableEntry
+from dictionaries.folding import fold
+from portal.versions import Versioned, VersionedQuerySet
+
+
+class Table(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    report = models.JSONField(default=dict)  # of its last import
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("abbreviation-table", args=[self.pk])
+
+    @property
+    def entries(self) -> "EntryQuerySet":
+        return Entry.objects.filter(table=self)
+
+
+class EntryQuerySet(VersionedQuerySet["Entry"]):
+    def matching(self, query: str) -> Self:
+        return self.filter(search__contains=fold(query))
+
+    def plain(self) -> list[TableEntry]:
+        return list(map(TableEntry._make, self.order_by("pk").values_list("pmid", "short", "long")))
+
+
+class Entry(Versioned):
+    table = models.ForeignKey(Table, models.CASCADE, related_name="+")
+    pmid = models.CharField(max_length=9)  # empty if it holds for all documents
+    short = models.TextField()
+    long = models.TextField()
+    search = models.TextField()
+
+    objects = EntryQuerySet.as_manager()

@@ -1,0 +1,1 @@
+"""Who imported, activated or changed what."""

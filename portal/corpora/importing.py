@@ -1,0 +1,89 @@
+"""Bringing a gold corpus in."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.db import transaction
+
+from annotator.documents import Document
+from annotator.evaluation.corpora import PUBLIC_CORPORA, read_corpus
+from dictionaries.files import InputError
+from dictionaries.folding import fold
+from portal.accounts.models import User
+from portal.audit.models import record
+from portal.bulk import insert_rows
+from portal.corpora.models import Corpus, CorpusDocument
+from portal.operations import running
+from portal.operations.models import Operation
+
+
+def start_import(
+    user: User, *, public: str = "", uploads: Sequence[Any] = (), name: str = "", split: str = ""
+) -> Operation:
+    """Import uploads on a worker, or one of the public corpora from its official address."""
+    title = name or (PUBLIC_CORPORA[public].name if public else uploads[0].name)
+    return running.start(
+        Operation.Kind.CORPUS,
+        f"Import the corpus {title}",
+        user,
+        {"name": name, "split": split},
+        uploads=uploads,
+        downloads=PUBLIC_CORPORA[public].urls if public else (),
+    )
+
+
+def import_corpus(
+    paths: Sequence[Path], name: str = "", split: str = "", user: User | None = None
+) -> tuple[Corpus, str]:
+    """All or nothing. Gives the corpus, and a line on what was done."""
+    with ExitStack() as stack:
+        gold = read_corpus([(p.name, stack.enter_context(p.open("rb"))) for p in paths], split)
+    name = name.strip() or (gold.public.name if gold.public else paths[0].name[:100])
+    if len(name) > 100:
+        raise InputError("A corpus's name has at most 100 characters.")
+    documents = [(own, d) for own, part in gold.splits.items() for d in part.values()]
+    tallies = Counter((own, s.label, s.ids) for own, document in documents for s in document.spans)
+    checksum = hashlib.sha256(msgspec.json.encode(documents)).hexdigest()
+    with transaction.atomic():
+        corpus, new = Corpus.objects.get_or_create(
+            name=name,
+            defaults={
+                "credit": gold.public.credit if gold.public else "",
+                "checksum": checksum,
+                "findings": gold.findings,
+                "tallies": [(*key, count) for key, count in tallies.items()],
+            },
+        )
+        if corpus.checksum != checksum:
+            raise InputError(f"Another corpus is named “{name}”. Give this one a name of its own.")
+        if not new:
+            return corpus, f"These files were imported already, as {corpus}."
+        insert_rows(CorpusDocument, (_row(corpus, *pair) for pair in documents))
+        record(user, "imported", f"the corpus “{corpus}”")
+    return corpus, f"Imported {corpus}, with {len(documents):,} documents."
+
+
+def _row(corpus: Corpus, split: str, document: Document) -> dict[str, object]:
+    # Corpora space their punctuation differently, so only letters and digits are compared.
+    letters = re.sub(r"\W", "", fold(document.text))
+    return {
+        "corpus_id": corpus.pk,
+        "split": split,
+        "identifier": document.id,
+        "fingerprint": hashlib.blake2b(letters.encode(), digest_size=16).hexdigest(),
+        "title": document.title,
+        "text": document.text,
+        "spans": document.spans,
+    }
+
+
+@transaction.atomic
+def delete_corpus(corpus: Corpus, user: User) -> None:
+    record(user, "deleted", f"the corpus “{corpus}”")
+    corpus.delete()

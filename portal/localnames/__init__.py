@@ -1,0 +1,1 @@
+"""The synonyms, concepts and blocked names that admins add to every release."""

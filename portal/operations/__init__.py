@@ -1,0 +1,1 @@
+"""Long work that an admin starts, such as an import."""

@@ -1,0 +1,95 @@
+"""Starting an operation, and a worker's steps through it."""
+
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from shutil import copyfileobj
+from typing import Any, NamedTuple
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from portal.accounts.models import User
+from portal.leases import MAX_ATTEMPTS
+from portal.operations.downloads import download
+from portal.operations.models import Operation, OperationStatus
+from portal.queue import Queue, nudge
+
+
+class Outcome(NamedTuple):
+    message: str
+    result_id: int | None = None
+    result_url: str = ""
+
+
+def start(
+    kind: Operation.Kind,
+    title: str,
+    user: User,
+    arguments: dict[str, Any],
+    *,
+    uploads: Sequence[Any] = (),
+    downloads: Sequence[str] = (),
+) -> Operation:
+    stored = [
+        (file.name, default_storage.save(f"uploads/{uuid.uuid4()}", file)) for file in uploads
+    ]
+    operation = Operation.objects.create(
+        kind=kind, title=title, user=user, arguments=arguments, uploads=stored, downloads=downloads
+    )
+    sweep()
+    return operation
+
+
+def _available() -> QuerySet[Operation]:
+    return Operation.objects.filter(finished=None, available__lte=Now()).order_by("pk")
+
+
+def sweep() -> None:
+    if _available().exists():
+        nudge("run_operation", Queue.ADMIN)
+
+
+@transaction.atomic
+def claim() -> Operation | None:
+    while operation := _available().select_for_update(skip_locked=True).first():
+        if operation.attempts < MAX_ATTEMPTS:
+            operation.status = OperationStatus.RUNNING
+            operation.take()
+            return operation
+        reason = f"It stopped its worker {MAX_ATTEMPTS} times. The workers' logs say why."
+        end(operation, OperationStatus.FAILED, Outcome(reason))
+    return None
+
+
+@contextmanager
+def local_files(operation: Operation) -> Iterator[list[Path]]:
+    """The operation's uploads and downloads, as files on this machine with their own names."""
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def place(name: str) -> Path:
+            return Path(tempfile.mkdtemp(dir=scratch), PurePosixPath(name).name[-60:])
+
+        paths = []
+        for name, stored in operation.uploads:
+            paths.append(place(name))
+            with default_storage.open(stored) as file, paths[-1].open("wb") as copy:
+                copyfileobj(file, copy)
+        for url in operation.downloads:
+            paths.append(place(url))
+            download(url, paths[-1], operation.report)
+        yield paths
+
+
+def end(operation: Operation, status: OperationStatus, outcome: Outcome) -> None:
+    def drop_uploads() -> None:
+        for _, stored in operation.uploads:
+            default_storage.delete(stored)
+
+    with operation.still_held():
+        operation.held().update(status=status, finished=Now(), **outcome._asdict())
+        transaction.on_commit(drop_uploads)

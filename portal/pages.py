@@ -1,0 +1,65 @@
+"""What views share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, StreamingHttpResponse
+from django.utils.http import content_disposition_header, urlencode
+from django.utils.text import slugify
+
+from dictionaries.files import InputError
+
+
+def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "page") -> Page[Any]:
+    """The page that the request asks for, with the query strings of its neighbours."""
+    page = Paginator(rows, size).get_page(request.GET.get(parameter))
+    for name, step in (("previous_query", -1), ("next_query", 1)):
+        setattr(page, name, urlencode(request.GET.dict() | {parameter: page.number + step}))
+    return page
+
+
+def query_of(request: HttpRequest) -> str:
+    """What was typed in a search box."""
+    return " ".join(request.GET.get("q", "")[:200].replace("\0", "").split())
+
+
+@contextmanager
+def errors_on(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        form.add_error(field, str(error))
+
+
+@contextmanager
+def errors_as_messages(request: HttpRequest) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        messages.error(request, str(error))
+
+
+def download(
+    pieces: Iterable[str], name: str, ending: str, media_type: str
+) -> StreamingHttpResponse:
+    file_name = f"{slugify(name.replace('.', ' '))[:60] or 'export'}.{ending}"
+    return StreamingHttpResponse(
+        pieces,
+        content_type=f"{media_type}; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, file_name) or ""},
+    )
+
+
+class _ManyFilesInput(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class FilesField(forms.FileField):
+    widget = _ManyFilesInput
+
+    def clean(self, data: Any, initial: Any = None) -> list[Any]:
+        return [forms.FileField.clean(self, file, initial) for file in data or [None]]

@@ -1,0 +1,1 @@
+"""What activating a release would change."""

@@ -1,0 +1,1 @@
+"""Collections of unlabeled text, for training word vectors."""
