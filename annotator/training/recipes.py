@@ -35,6 +35,7 @@ RECIPES = {
             heads=(0, 1, 2),
             swapped_documents=0.25,
             dropout=0.25,
+            caution=1.0,
         ),
         encoder=EncoderSettings(buckets=40_000, width=128, steps=4000, synonyms=True),
         ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),

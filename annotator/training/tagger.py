@@ -38,6 +38,7 @@ class TaggerSettings(Struct, frozen=True):
     word_dropout: float = 0.05
     lexicon_dropout: float = 0.1
     lexicon_noise: float = 0.0  # the share of ordinary words that are shown as dictionary names
+    caution: float = 0.0  # added to the score of "no mention"; it trades recall for precision
     neighbour_weight: float = 0.3
     learning_rate: float = 3e-3
     batch_documents: int = 8
@@ -89,6 +90,7 @@ class _Learner(nn.Module):
                 0, 1
             )
         tagger.load_state_dict(weights)
+        tagger.labels.bias.data[labels.OUTSIDE :: len(LABELS)] += self.settings.caution
         return tagger.eval()
 
 
@@ -109,7 +111,7 @@ def train_tagger(
     torch.manual_seed(settings.seed)
     examples = _Examples(corpora, vectors, vocabularies, settings)
     learner = _Learner(settings).to(device)
-    decay = 1 - 6 / (settings.epochs * examples.steps)  # the average spans about a sixth of a run
+    decay = 1 - 1 / (3 * examples.steps)  # the average spans about three epochs
     average = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(decay))
     optimizer = torch.optim.AdamW(
         learner.parameters(), settings.learning_rate, weight_decay=0.05, fused=True
