@@ -23,9 +23,10 @@ class Inputs:
 
     def __iter__(self) -> Iterator[Document]:
         for path in self._paths:
+            name = "stdin" if str(path) == "-" else path.name
             try:
                 with _opened(path) as file:
-                    yield from self._documents(path, read_records(file, path.name))
+                    yield from self._documents(path, read_records(file, name))
             except InputError as error:
                 raise InputError(f"{path}: {error}") from error
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 
-from annotator.arrays import write_atomically
+from annotator.arrays import draft_of
 from annotator.devices import choose_device
 from annotator.entity_types import ENTITY_TYPES
 from annotator.models import Model
@@ -50,5 +50,6 @@ def _cached(source: Source, path: Path, cache: Path) -> Vocabulary:
         vocabulary = source.read(path)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    write_atomically(parsed, msgspec.msgpack.encode(vocabulary))
+    with draft_of(parsed) as draft:
+        draft.write_bytes(msgspec.msgpack.encode(vocabulary))
     return vocabulary

@@ -32,7 +32,10 @@ def highlight(
     """Where spans overlap, as in "tobacco dependence", the shorter shows within the longer."""
     end = min(len(text), limit or len(text))
     shown = [mark for mark in marks if mark.start < end]
-    bounds = sorted({0, len(title), end, *(at for m in shown for at in (m.start, m.end))})
+    title_end = (
+        len(text) - len(text[len(title) :].lstrip()) if title else 0
+    )  # with the gap after it
+    bounds = sorted({0, title_end, end, *(at for m in shown for at in (m.start, m.end))})
     places = {bound: place for place, bound in enumerate(bounds)}
     owners: list[_Mark | None] = [None] * len(bounds)
     for mark in sorted(shown, key=lambda mark: mark.start - mark.end):
@@ -41,5 +44,5 @@ def highlight(
     pieces = [
         Piece(text[a:b], mark) for (a, b), mark in zip(pairwise(bounds), owners, strict=False)
     ]
-    split = places[len(title)]
+    split = places[title_end]
     return Highlighted(pieces[:split], pieces[split:], bounds[-1] < len(text))

@@ -1,5 +1,6 @@
 """A vocabulary's names, and those learned from corpora, arranged for exact and nearest search."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
@@ -14,6 +15,8 @@ from annotator.keys import name_key
 from annotator.names import abbreviated_names, stable_hash
 from annotator.normalization.encoder import encode
 from dictionaries.vocabulary import Vocabulary
+
+_BLOCK = 50_000  # names encoded at a time
 
 
 class LearnedName(NamedTuple):
@@ -39,22 +42,28 @@ class Entry(NamedTuple):
 def build_index(
     vocabulary: Vocabulary, learned: Sequence[LearnedName], table: NDArray[np.float32]
 ) -> Arrays:
-    exact: dict[tuple[str, int, int], Entry] = {}
-    nearest: dict[tuple[str, int], Entry] = {}
+    # Flat arrays, since an object for each of a taxonomy's million entries would take 500 MB.
+    hashes, bag_hashes, fields, bags = array("Q"), array("Q"), array("i"), []
     for name, entry in _entries(vocabulary, learned):
         if key := name_key(name):
-            exact.setdefault((key, entry.row, entry.origin), entry)
+            hashes.append(stable_hash(key))
+            fields.extend(entry)
             if entry.origin != Origin.ABBREVIATED:
                 # Word order does not reach the vector, so "Cancer, Breast" would be a duplicate.
-                nearest.setdefault((" ".join(sorted(key.split())), entry.row), entry)
+                bags.append(" ".join(sorted(key.split())))
+                bag_hashes.append(stable_hash(f"{entry.row} {bags[-1]}"))
 
-    hashes = np.array([stable_hash(key) for key, _, _ in exact], np.uint64)
-    order = np.argsort(hashes, kind="stable")
+    codes, entries = np.asarray(hashes), np.asarray(fields).reshape(-1, len(Entry._fields))
+    exact = np.unique(np.c_[codes, entries[:, :2].astype(np.uint64)], axis=0, return_index=True)[1]
+    nearest = np.sort(np.unique(bag_hashes, return_index=True)[1])
+    vectors = np.empty((len(nearest), table.shape[1]), np.float32)
+    for at in range(0, len(nearest), _BLOCK):
+        vectors[at : at + _BLOCK] = encode([bags[i] for i in nearest[at : at + _BLOCK]], table)
     return {
-        "hashes": hashes[order],
-        "exact": np.array(list(exact.values()), np.int32)[order],
-        "vectors": encode([key for key, _ in nearest], table),
-        "nearest": np.array(list(nearest.values()), np.int32),
+        "hashes": codes[exact],
+        "exact": entries[exact],
+        "vectors": vectors,
+        "nearest": entries[entries[:, 1] != Origin.ABBREVIATED][nearest],
     }
 
 

@@ -12,7 +12,7 @@ import torch
 from gensim.models import KeyedVectors
 from msgspec.structs import replace
 
-from annotator.arrays import Arrays, to_int8
+from annotator.arrays import Arrays, draft_of, to_int8
 from annotator.documents import Document
 from annotator.entity_types import EntityType
 from annotator.evaluation.metrics import Comparison, f1
@@ -123,8 +123,8 @@ class Training:
             vectors = train_vectors(
                 texts, width=VECTOR_WIDTH, epochs=VECTOR_EPOCHS, threads=threads
             )
-            vectors.save_word2vec_format(path.with_suffix(".draft"), binary=True)
-            path.with_suffix(".draft").replace(path)
+            with draft_of(path) as draft:
+                vectors.save_word2vec_format(draft, binary=True)
         vectors = KeyedVectors.load_word2vec_format(path, binary=True, limit=self.recipe.words)
         table = vectors.get_normed_vectors()
         table -= table.mean(0)

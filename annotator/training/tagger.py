@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
+from annotator.arrays import draft_of
 from annotator.documents import Document
 from annotator.passages import Passage
 from annotator.recognition import labels, lexicon
@@ -135,8 +136,8 @@ def train_tagger(
             schedule.step()
             average.update_parameters(learner)
             total += loss.item()
-        torch.save([part.state_dict() for part in parts], checkpoint.with_suffix(".draft"))
-        checkpoint.with_suffix(".draft").replace(checkpoint)
+        with draft_of(checkpoint) as draft:
+            torch.save([part.state_dict() for part in parts], draft)
         scores = report(averaged.finished())
         logger.info("Epoch %d: loss %.4f. %s", epoch + 1, total / examples.steps, scores)
     return averaged.finished()

@@ -3,7 +3,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import models
 
-from annotator.arrays import write_atomically
+from annotator.arrays import draft_of
 from annotator.models import FILES, Model
 
 
@@ -38,8 +38,11 @@ class StoredModel(models.Model):
         folder = settings.HOME.cache / "models" / self.checksum
         for name in FILES:
             if not (folder / name).exists():
-                with default_storage.open(self._stored(name)) as file:
-                    write_atomically(folder / name, file.read())
+                with (
+                    default_storage.open(self._stored(name)) as file,
+                    draft_of(folder / name) as to,
+                ):
+                    to.write_bytes(file.read())
         return Model(folder)
 
     def _stored(self, name: str) -> str:

@@ -26,10 +26,12 @@ def searchable(names: Iterable[str]) -> str:
 
 def resolve(releases: QuerySet[Release], ids: Collection[str]) -> dict[str, Concept]:
     """The concept of each id that the releases know, following alternative and merged ones."""
-    known = Q(identifier__in=ids) | Q(alternative_ids__overlap=list(ids))
-    concepts = list(Concept.objects.filter(known, release__in=list(releases)))
-    found = {old: concept for concept in concepts for old in concept.alternative_ids}
-    found |= {concept.identifier: concept for concept in concepts}
+    concepts = Concept.objects.filter(release__in=list(releases))
+    found = {concept.identifier: concept for concept in concepts.filter(identifier__in=ids)}
+    if others := [id_ for id_ in ids if id_ not in found]:
+        # Given many ids Postgres scans the table, and leaving out the empty rows makes that quick.
+        merged = concepts.exclude(alternative_ids=[]).filter(alternative_ids__overlap=others)
+        found = {old: concept for concept in merged for old in concept.alternative_ids} | found
     return {id_: found[id_] for id_ in ids if id_ in found}
 
 

@@ -18,6 +18,7 @@ def test_a_first_time_user_tries_the_example_and_reads_a_mentions_concepts(page)
     page.get_by_role("link", name="RA", exact=True).last.press("Enter")
     expect(page.locator("#concepts")).to_contain_text("of “rheumatoid arthritis”")
     expect(page.locator("#concepts li")).to_have_count(10)
+    assert "/documents/" not in page.url
 
 
 def test_a_pasted_abstract_is_highlighted(page):
