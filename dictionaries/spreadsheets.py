@@ -74,7 +74,7 @@ def _workbook(file: IO[bytes]) -> list[list[object]]:
             sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
             if sheet.height:
                 _check_size(sheet.total_height)
-                return [*map(list, sheet.to_python(skip_empty_area=False))]
+                return [list(row) for row in sheet.to_python(skip_empty_area=False)]
     except CalamineError as error:
         raise InputError(f"The workbook cannot be read: {error}.") from error
     return []

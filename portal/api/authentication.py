@@ -1,4 +1,4 @@
-from typing import cast
+from typing import Any, cast
 
 from rest_framework import authentication, permissions
 from rest_framework.exceptions import AuthenticationFailed
@@ -22,6 +22,6 @@ def caller(request: Request) -> User:
 class AdminsChange(permissions.IsAuthenticated):
     message = "Only an admin can do this."
 
-    def has_permission(self, request: Request, view: object) -> bool:
+    def has_permission(self, request: Request, view: Any) -> bool:
         reads = request.method in permissions.SAFE_METHODS
         return super().has_permission(request, view) and (reads or caller(request).is_staff)
