@@ -13,9 +13,9 @@ class EntityType:
     labels: frozenset[str]  # what corpora call it, in lower case
     broader_labels: frozenset[str] = frozenset()  # labels that other things have too
 
-    def spans(self, document: Document) -> list[Span]:
+    def spans(self, document: Document, concept_ids: Container[str] = ()) -> list[Span]:
         """The spans of this type that the document came with."""
-        return list(filter(None, map(self.own, document.spans)))
+        return list(filter(None, (self.own(span, concept_ids) for span in document.spans)))
 
     def own(self, span: Span, concept_ids: Container[str] = ()) -> Span | None:
         """The span with its ids written in full, if it is of this type.

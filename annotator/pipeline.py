@@ -9,23 +9,29 @@ import torch
 
 from annotator.abbreviation_table import AbbreviationTable
 from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
-from annotator.entity_types import EntityType
+from annotator.entity_types import ENTITY_TYPES, EntityType
 from annotator.local_names import LocalName, LocalNames, LocalNormalizer, LocalRecognizer
-from annotator.models import Model
+from annotator.models import ROLES, Model
 from annotator.normalization import Normalizer
 from annotator.normalization.linking import link_names, link_spans
 from annotator.normalization.similarity import SimilarityNormalizer
+from annotator.papers import normalizers
+from annotator.papers.mcnn import McnnRecognizer
 from annotator.passages import Passage
 from annotator.recognition import Recognizer
 from annotator.recognition.convolutional import ConvolutionalRecognizer
-from annotator.tokens import first_come
+from annotator.tokens import first_come, tokenize
 from dictionaries.vocabulary import Vocabulary
 
 RECOGNIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Recognizer]] = {
     "convolutional": ConvolutionalRecognizer.load,
+    "mcnn": McnnRecognizer.load,
 }
 NORMALIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Normalizer]] = {
     "similarity": SimilarityNormalizer.load,
+    "word-vectors": normalizers.load_word_vectors,
+    "dnorm": normalizers.load_dnorm,
+    "priority-lookup": normalizers.load_priority_lookup,
 }
 _BATCH_CHARACTERS = 40_000
 _Spans = list[list[tuple[int, int]]]
@@ -53,6 +59,20 @@ class Stage:
         return NORMALIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
 
 
+def stage_with(model: Model, vocabulary: Vocabulary, device: torch.device, cache: Path) -> Stage:
+    """The model, beside the shipped one for the other role."""
+    card = model.card
+    models = {role: Model.shipped(card.type, role) for role in ROLES} | {card.role: model}
+    return Stage(
+        ENTITY_TYPES[card.type],
+        vocabulary,
+        models["recognizer"],
+        models["normalizer"],
+        device,
+        cache,
+    )
+
+
 class LocalStage:
     """A stage under an installation's local names. It shares the stage's loaded models."""
 
@@ -73,22 +93,28 @@ class Annotator:
 
     def annotate(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
         """Find and link the mentions of each document."""
-        return self._run(documents, _found_spans)
+        return self._run(documents, _found_spans, self.passage)
 
-    def link(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
+    def link(
+        self, documents: Iterable[Document], *, expand: bool = True
+    ) -> Iterator[AnnotatedDocument]:
         """Link the spans that the documents came with, whatever ids they had."""
-        return self._run(documents, _given_spans)
+        return self._run(documents, _given_spans, self.passage if expand else _bare_passage)
 
     def normalize(self, names: Sequence[str], entity_type: str) -> list[Link]:
         return link_names(names, self.stages[entity_type].normalizer)
+
+    def passage(self, document: Document) -> Passage:
+        return Passage.of(document.text, self._table.for_document(document.id))
 
     def _run(
         self,
         documents: Iterable[Document],
         find: Callable[[AnyStage, list[Document], list[Passage]], _Spans],
+        read: Callable[[Document], Passage],
     ) -> Iterator[AnnotatedDocument]:
         for batch in _batches(documents):
-            passages = [Passage.of(d.text, self._table.for_document(d.id)) for d in batch]
+            passages = list(map(read, batch))
             found: list[list[Mention]] = [[] for _ in batch]
             for name, stage in self.stages.items():
                 if any(spans := find(stage, batch, passages)):
@@ -102,6 +128,10 @@ class Annotator:
                     _abbreviations(passage),
                     tuple(sorted(mentions, key=lambda m: (m.start, m.end))),
                 )
+
+
+def _bare_passage(document: Document) -> Passage:
+    return Passage(document.text, tokenize(document.text), [], [])
 
 
 def _abbreviations(passage: Passage) -> tuple[Abbreviation, ...]:

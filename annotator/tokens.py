@@ -27,8 +27,8 @@ class Tokens:
     ends: NDArray[np.int64]
 
 
-def tokenize(text: str) -> Tokens:
-    pieces = _TOKEN.split(text)  # gap, word, gap, ..., gap
+def tokenize(text: str, token: re.Pattern[str] = _TOKEN) -> Tokens:
+    pieces = token.split(text)  # gap, word, gap, ..., gap
     bounds = np.fromiter(map(len, pieces), np.int64, len(pieces)).cumsum()
     return Tokens(pieces[1::2], bounds[:-1:2], bounds[1::2])
 

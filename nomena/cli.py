@@ -1,9 +1,8 @@
 """The `nomena` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
-import logging
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,6 +10,8 @@ from typer import Argument, Option
 from annotator.entity_types import ENTITY_TYPES
 from annotator.formats.writers import WRITERS
 from dictionaries.files import InputError
+from nomena import training
+from nomena.options import ALL_TYPES, Device, Threads, Types, chosen_from, use_threads
 
 app = typer.Typer(
     help="Find disease and plant names in text, and link them to ranked concepts.",
@@ -19,14 +20,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_ALL_TYPES = ",".join(ENTITY_TYPES)
 HomeOption = Annotated[
     Path | None,
     Option(help="The folder that holds all data.", envvar="NOMENA_HOME", file_okay=False),
 ]
-Types = Annotated[str, Option(help="Entity types, separated by commas.")]
-Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto is CUDA where present.")]
-Threads = Annotated[int | None, Option(min=1, help="CPU threads. The default is one a core.")]
 
 
 @app.command()
@@ -63,7 +60,7 @@ def annotate(
         Option(help=f"{', '.join(WRITERS)}. The default follows --output's ending, else jsonl."),
     ] = None,
     output: Annotated[Path | None, Option(dir_okay=False, help="Else standard output.")] = None,
-    types: Types = _ALL_TYPES,
+    types: Types = ALL_TYPES,
     medic: Annotated[
         Path | None, Option(exists=True, dir_okay=False, help="A MEDIC file, for the starter.")
     ] = None,
@@ -77,12 +74,12 @@ def annotate(
     writer = WRITERS.get(format.lower() if format else ending if ending in WRITERS else "jsonl")
     if writer is None:
         raise typer.BadParameter(f"choose from {', '.join(WRITERS)}.", param_hint="--format")
-    names = _type_names(types)
+    names = sorted(chosen_from(ENTITY_TYPES, types, "--types"))
 
     from nomena.files import Inputs, write_output
     from nomena.local import load_annotator
 
-    _use_threads(threads)
+    use_threads(threads)
     linking = context.info_name == "link"
     annotator = load_annotator(names, medic=medic, taxdump=taxdump, device=device)
     inputs = Inputs(files, with_spans=linking)
@@ -91,44 +88,8 @@ def annotate(
         raise InputError(f"Records skipped: {inputs.skipped}. All others were written.")
 
 
-@app.command()
-def train(
-    data: Annotated[Path, Option(exists=True, file_okay=False, help="See docs/methods.md.")],
-    output: Annotated[Path, Option(file_okay=False, help="For the models and checkpoints.")],
-    types: Types = _ALL_TYPES,
-    device: Device = "auto",
-    threads: Threads = None,
-) -> None:
-    """Train the default models. Run again with the same --output, it resumes."""
-    names = _type_names(types)
-
-    from annotator.devices import choose_device
-    from annotator.training.data import DataFolder
-    from annotator.training.recipes import RECIPES
-    from annotator.training.run import Training
-
-    _use_threads(threads)
-    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("annotator").setLevel(logging.INFO)
-    output.mkdir(parents=True, exist_ok=True)
-    for name in names:
-        inputs = ENTITY_TYPES[name], RECIPES[name], DataFolder(data)
-        for model in Training(*inputs, output, choose_device(device)).run():
-            print(model.folder, model.card.scores)
-
-
-def _type_names(option: str) -> list[str]:
-    asked = {name.strip().lower() for name in option.split(",")}
-    if not asked <= ENTITY_TYPES.keys():
-        raise typer.BadParameter(f"choose from {', '.join(ENTITY_TYPES)}.", param_hint="--types")
-    return [name for name in ENTITY_TYPES if name in asked]
-
-
-def _use_threads(count: int | None) -> None:
-    import torch
-
-    if count:
-        torch.set_num_threads(count)
+app.command()(training.train)
+app.command()(training.reproduce)
 
 
 def main() -> None:

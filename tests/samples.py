@@ -116,3 +116,16 @@ def pubtator(id_, text, *marks):
     places = ((text.index(words), words, label, ids) for words, label, ids in marks)
     lines = (f"{id_}\t{at}\t{at + len(w)}\t{w}\t{label}\t{ids}\n" for at, w, label, ids in places)
     return f"{id_}|t|{text}\n{''.join(lines)}\n"
+
+
+def toy_corpus(ids):
+    """Each document is one sentence with one disease."""
+    names = [("gout", "D006073"), ("asthma", "D001249"), ("lung cancer", "D008175")]
+    starts = ["We treated", "Most of them had"]
+    return "".join(
+        pubtator(
+            id_, f"{starts[id_ % 2]} {name} last year, in ward {id_}.", (name, "Disease", concept)
+        )
+        for id_ in ids
+        for name, concept in [names[id_ % 3]]
+    )

@@ -10,6 +10,7 @@ from annotator.entity_types import ENTITY_TYPES
 from annotator.evaluation.metrics import Comparison
 from annotator.formats.readers import read_records
 from nomena.cli import app
+from nomena.local import load_annotator
 
 NCBI, CDR = "ncbi/NCBItestset_corpus.txt", "cdr/CDR_TestSet.PubTator.txt"
 MEDIC = "medic/CTD_diseases-2017-06-06.tsv.gz"
@@ -51,4 +52,16 @@ def test_our_metrics_equal_the_reference_scorers(score, data, annotator):
     vocabulary = annotator.stages["plant"].vocabulary
     ours = Comparison(results, ENTITY_TYPES["plant"], vocabulary).span_scores()
     assert ours.items() <= score("annotate", corpus, "plant").items()
-    assert len(ours) == 3
+    assert len(ours) == 9
+
+
+def test_our_linking_metrics_equal_the_reference_scorers(score, data):
+    corpus = "ncbi/NCBIdevelopset_corpus.txt"
+    annotator = load_annotator(["disease"], medic=data / MEDIC)
+    with (data / "corpora" / corpus).open("rb") as file:
+        results = list(annotator.link(read_records(file, corpus)))
+    vocabulary = annotator.stages["disease"].vocabulary
+    ours = Comparison(results, ENTITY_TYPES["disease"], vocabulary).link_scores()
+    theirs = score("link", corpus, "disease")
+    for metric in ("top1", "top5", "exact_set", "unseen_top1"):
+        assert ours[metric] == theirs[metric]

@@ -21,7 +21,7 @@ WORD_LENGTH = 17  # with a mark at each end, and at least one blank that parts i
 _GLUED_BEFORE, _GLUED_AFTER, _SHORT_FORM, _LONG_FORM = range(lexicon.WIDTH, lexicon.WIDTH + 4)
 WIDTH = _LONG_FORM + 1
 _BLANK = " "
-_ROUND = 64  # sizes are padded to its multiples, since torch compiles a kernel for each new size
+ROUND = 64  # sizes are padded to its multiples, since torch compiles a kernel for each new size
 
 
 class Batch(NamedTuple):
@@ -49,14 +49,24 @@ class WordVectors:
 
 
 @lru_cache(maxsize=200_000)
-def _describe(word: str) -> tuple[str, bytes, int]:
-    """A word's vector key, characters and lexicon hash. A long word keeps its start and end."""
+def _spelled(word: str) -> bytes:
     plain = word if word.isascii() else fold(word).title() if word.istitle() else fold(word)
     letters = b"\1" + plain.encode("ascii", "replace") + b"\2"
     if len(letters) >= WORD_LENGTH:
         letters = letters[:6] + letters[7 - WORD_LENGTH :]
-    code = word_hash(word) if word != _BLANK else 1
-    return vector_key(word), letters.ljust(WORD_LENGTH, b"\0"), code
+    return letters.ljust(WORD_LENGTH, b"\0")
+
+
+def word_characters(words: Sequence[str]) -> NDArray[np.int64]:
+    """A row of character codes for each word. A long word keeps its start and its end."""
+    letters = np.frombuffer(b"".join(map(_spelled, words)), np.uint8)
+    return letters.reshape(-1, WORD_LENGTH).astype(np.int64)
+
+
+@lru_cache(maxsize=200_000)
+def _keys(word: str) -> tuple[str, int]:
+    """For its vector, and for the lexicon."""
+    return vector_key(word), word_hash(word) if word != _BLANK else 1
 
 
 def offsets(passages: Sequence[Passage]) -> NDArray[np.int64]:
@@ -66,11 +76,11 @@ def offsets(passages: Sequence[Passage]) -> NDArray[np.int64]:
 
 def pack(passages: Sequence[Passage], vectors: WordVectors, dictionary: Lexicon) -> Batch:
     tokens = list(chain.from_iterable(p.tokens.words + [_BLANK] * GAP for p in passages))
-    tokens += [_BLANK] * (-len(tokens) % _ROUND)
+    tokens += [_BLANK] * (-len(tokens) % ROUND)
     distinct = {word: row for row, word in enumerate(dict.fromkeys([_BLANK, *tokens]))}
     words = np.fromiter(map(distinct.__getitem__, tokens), np.int64, len(tokens))
-    described = map(_describe, [*distinct, *[_BLANK] * (-len(distinct) % _ROUND)])
-    keys, characters, hashes = zip(*described, strict=True)
+    described = [*distinct, *[_BLANK] * (-len(distinct) % ROUND)]
+    keys, hashes = zip(*map(_keys, described), strict=True)
 
     features = np.zeros((len(tokens), WIDTH), np.float32)
     features[:, : lexicon.WIDTH] = dictionary.features(np.array(hashes, np.uint64)[words])
@@ -85,8 +95,7 @@ def pack(passages: Sequence[Passage], vectors: WordVectors, dictionary: Lexicon)
     owners = np.repeat(np.arange(len(bounds)), np.diff(bounds, append=len(tokens)))
     owners[words == 0] = len(passages)
     groups = np.unique(owners * len(keys) + spellings, return_inverse=True)[1]
-    letters = np.frombuffer(b"".join(characters), np.uint8).reshape(-1, WORD_LENGTH)
-    arrays = vectors.look_up(keys), letters.astype(np.int64), words, features
+    arrays = vectors.look_up(keys), word_characters(described), words, features
     return Batch(*map(torch.from_numpy, (*arrays, owners, groups, long_forms)))
 
 

@@ -1,6 +1,5 @@
 """Training the normalizer: the corpora's own names, and an encoder that pulls synonyms together."""
 
-import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -16,9 +15,8 @@ from annotator.keys import name_key
 from annotator.normalization.encoder import bags
 from annotator.normalization.index import LearnedName
 from annotator.passages import Passage
+from annotator.training.materials import Materials, Point
 from dictionaries.vocabulary import Vocabulary
-
-logger = logging.getLogger(__name__)
 
 
 class EncoderSettings(Struct, frozen=True):
@@ -48,15 +46,13 @@ def learn_names(documents: Iterable[Document]) -> list[LearnedName]:
 
 
 def train_encoder(
-    vocabularies: Sequence[Vocabulary],
-    learned: Sequence[LearnedName],
-    settings: EncoderSettings,
-    device: torch.device,
+    learned: Sequence[LearnedName], settings: EncoderSettings, materials: Materials
 ) -> NDArray[np.float32]:
     """Learn the table of pieces: two names of a concept must pick each other out of a batch."""
     rng = np.random.default_rng(settings.seed)
     torch.manual_seed(settings.seed)
-    groups, popularity = _name_groups(vocabularies, learned, settings.synonyms)
+    device = materials.device
+    groups, popularity = _name_groups(materials.vocabularies, learned, settings.synonyms)
     sizes = np.array([len(group) for group in groups])
     firsts = sizes.cumsum() - sizes
     words, pieces = bags([key for group in groups for key in group], settings.buckets)
@@ -92,8 +88,8 @@ def train_encoder(
         loss.backward()
         optimizer.step()
         schedule.step()
-        if step % 500 == 0:
-            logger.info("Step %d: loss %.3f.", step, loss.item())
+        if step % 100 == 0:
+            materials.report(Point("Name encoder", step // 100, loss.item()))
     return table.detach().cpu().numpy()
 
 

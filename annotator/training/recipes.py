@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 from annotator.normalization.similarity import Ranking
 from annotator.recognition.network import Shape
-from annotator.training.data import BIORED, CDR, NCBI, PPR, S1000, Corpus
 from annotator.training.names import EncoderSettings
 from annotator.training.tagger import TaggerSettings
+from annotator.training.vectors import VectorSettings
 
-VECTOR_WIDTH = 128
-VECTOR_EPOCHS = 10
+# A narrow window groups words by their role in a phrase, which is what a tagger needs.
+VECTORS = VectorSettings(width=128, window=3, skip_gram=True, epochs=10, negative=8)
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    corpora: tuple[Corpus, ...]
+    corpora: tuple[str, ...]  # in a data folder
     with_medic: bool
     words: int  # how many of the most frequent words keep their vectors
     tagger: TaggerSettings
@@ -26,7 +26,7 @@ class Recipe:
 # Every number here was chosen on the corpora's tuning splits.
 RECIPES = {
     "disease": Recipe(
-        corpora=(NCBI, CDR, BIORED),
+        corpora=("ncbi", "cdr", "biored"),
         with_medic=True,
         words=90_000,
         tagger=TaggerSettings(
@@ -41,7 +41,7 @@ RECIPES = {
         ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),
     ),
     "plant": Recipe(
-        corpora=(S1000, PPR),
+        corpora=("s1000", "ppr"),
         with_medic=False,
         words=90_000,
         tagger=TaggerSettings(

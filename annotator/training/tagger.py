@@ -1,10 +1,8 @@
 """Training the convolutional tagger."""
 
-import logging
 import random
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import Any, cast
+from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 import torch
@@ -13,18 +11,19 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
-from annotator.arrays import draft_of
 from annotator.documents import Document
 from annotator.passages import Passage
 from annotator.recognition import labels, lexicon
+from annotator.recognition.convolutional import ConvolutionalRecognizer
 from annotator.recognition.features import GAP, Batch, WordVectors, offsets, pack
 from annotator.recognition.labels import LABELS
 from annotator.recognition.lexicon import Lexicon
 from annotator.recognition.network import Shape, Tagger
+from annotator.training.loops import Checkpoint, Dropout, mention_f1
+from annotator.training.materials import Materials, Point
 from annotator.training.swaps import NameSwapper
 from dictionaries.vocabulary import Vocabulary
 
-logger = logging.getLogger(__name__)
 _GATE_WEIGHT = 0.02
 
 
@@ -46,28 +45,13 @@ class TaggerSettings(Struct, frozen=True):
     seed: int = 1
 
 
-class _Dropout(nn.Module):
-    """Dropout from windows of one long mask. Drawing new masks took a third of a step on CPU."""
-
-    def __init__(self, rate: float) -> None:
-        super().__init__()
-        self.mask = nn.Buffer((torch.rand(2**22) > rate) / (1 - rate), persistent=False)
-
-    def forward(self, values: Tensor) -> Tensor:
-        room = len(self.mask) - values.numel()
-        if not self.training or room <= 0:
-            return values
-        start = int(torch.randint(room, ()))
-        return values * self.mask[start : start + values.numel()].view_as(values)
-
-
 class _Learner(nn.Module):
     """The tagger with, for each head, MCNN's three outputs: this, the last and the next label."""
 
     def __init__(self, settings: TaggerSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.tagger = Tagger(settings.shape, _Dropout(settings.dropout))
+        self.tagger = Tagger(settings.shape, Dropout(settings.dropout))
         self.heads = nn.Linear(settings.shape.channels, (max(settings.heads) + 1) * 3 * len(LABELS))
 
     def forward(self, batch: Batch, gold: Tensor, heads: Tensor) -> Tensor:
@@ -98,19 +82,13 @@ class _Learner(nn.Module):
 def train_tagger(
     corpora: Sequence[Sequence[Document]],
     vectors: WordVectors,
-    vocabularies: Sequence[Vocabulary],
     settings: TaggerSettings,
-    device: torch.device,
-    checkpoint: Path,
-    report: Callable[[Tagger], str] = lambda _: "",
+    materials: Materials,
 ) -> Tagger:
-    """Learn the documents' spans, going on from `checkpoint` if it exists.
-
-    Batches take their dictionary matches from any of `vocabularies`, so that the tagger
-    depends on no one release.
-    """
+    """Batches take their dictionary matches from any of the vocabularies, to depend on none."""
     torch.manual_seed(settings.seed)
-    examples = _Examples(corpora, vectors, vocabularies, settings)
+    device = materials.device
+    examples = _Examples(corpora, vectors, materials.vocabularies, settings)
     learner = _Learner(settings).to(device)
     decay = 1 - 1 / (3 * examples.steps)  # the average spans about three epochs
     average = AveragedModel(learner, multi_avg_fn=get_ema_multi_avg_fn(decay))
@@ -120,12 +98,9 @@ def train_tagger(
     # The rate stays high and the weights are averaged. Annealing it to zero overfitted by a point.
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 0.05, total_iters=2 * examples.steps)
     averaged = cast(_Learner, average.module)
-    parts: list[Any] = [learner, average, optimizer, schedule]
-    if checkpoint.exists():
-        for part, state in zip(parts, torch.load(checkpoint, device), strict=True):
-            part.load_state_dict(state)
-
-    for epoch in range(schedule.last_epoch // examples.steps, settings.epochs):
+    path = materials.work / f"{materials.type.name}-recognizer.checkpoint"
+    checkpoint = Checkpoint(path, [learner, average, optimizer, schedule], device)
+    for epoch in checkpoint.remaining(settings.epochs):
         total = 0.0
         for batch, gold, heads in examples.epoch(epoch):
             loss = learner(batch.to(device), gold.to(device), heads.to(device))
@@ -136,10 +111,11 @@ def train_tagger(
             schedule.step()
             average.update_parameters(learner)
             total += loss.item()
-        with draft_of(checkpoint) as draft:
-            torch.save([part.state_dict() for part in parts], draft)
-        scores = report(averaged.finished())
-        logger.info("Epoch %d: loss %.4f. %s", epoch + 1, total / examples.steps, scores)
+        checkpoint.save(epoch)
+        tagger = averaged.finished().to(device)
+        recognizer = ConvolutionalRecognizer(tagger, vectors, examples.lexicons[0], device)
+        score = mention_f1(recognizer, materials.dev)
+        materials.report(Point("Tagger", epoch + 1, total / examples.steps, score))
     return averaged.finished()
 
 
@@ -155,7 +131,7 @@ class _Examples:
     ) -> None:
         self._documents = [(corpus, d) for corpus, part in enumerate(corpora) for d in part]
         self._vectors, self._settings = vectors, settings
-        self._lexicons = [Lexicon.of(vocabulary) for vocabulary in vocabularies]
+        self.lexicons = [Lexicon.of(vocabulary) for vocabulary in vocabularies]
         self._swapper = NameSwapper(vocabularies[0])
         self.steps = -(-len(self._documents) // settings.batch_documents)
 
@@ -175,7 +151,7 @@ class _Examples:
         self, corpora: Sequence[int], documents: Sequence[Document], rng: random.Random
     ) -> tuple[Batch, Tensor, Tensor]:
         passages = [Passage.of(document.text) for document in documents]
-        batch = pack(passages, self._vectors, rng.choice(self._lexicons))
+        batch = pack(passages, self._vectors, rng.choice(self.lexicons))
         bounds = offsets(passages)
         gold, heads = np.full(len(batch.words), labels.IGNORED), np.zeros(len(batch.words), int)
         for corpus, document, passage, start, end in zip(

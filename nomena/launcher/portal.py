@@ -78,10 +78,12 @@ def _queues() -> list[tuple[str, str]]:
     """A worker for each queue, so that no large job, import or slow PubMed holds up the rest."""
     processes = min(os.cpu_count() or 1, _MOST_BULK_PROCESSES)
     prefork = "--pool prefork --pool-start-method spawn --concurrency"
+    lean = f"{prefork} 1 --max-memory-per-child 200000"  # it gives back what a large task took
     return [
         ("interactive", "--pool solo"),
         ("bulk", f"{prefork} {processes}"),
-        ("admin", f"{prefork} 1 --max-memory-per-child 200000"),  # an import's memory is given back
+        ("admin", lean),
+        ("training", lean),
         ("fetch", "--pool threads --concurrency 2"),
     ]
 

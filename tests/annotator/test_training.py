@@ -1,4 +1,4 @@
-"""The training command's whole path, on a corpus small enough to learn in seconds."""
+"""Training, on a corpus small enough to learn in seconds."""
 
 import dataclasses
 import json
@@ -11,65 +11,69 @@ from msgspec.structs import replace
 
 from annotator.documents import Document, Span
 from annotator.entity_types import ENTITY_TYPES
+from annotator.methods import METHODS
 from annotator.models import Model
 from annotator.recognition.network import Shape
-from annotator.training import run
-from annotator.training.data import Corpus, DataFolder
+from annotator.training.data import DataFolder
 from annotator.training.distant import label_plants
 from annotator.training.names import EncoderSettings
 from annotator.training.recipes import RECIPES
+from annotator.training.run import train_model
 from annotator.training.swaps import NameSwapper
 from annotator.training.tagger import TaggerSettings
 from dictionaries.files import InputError
 from dictionaries.medic import read_medic
 from dictionaries.taxdump import read_taxdump
+from tests.samples import toy_corpus
 
-NAMES = {"gout": "D006073", "asthma": "D001249", "lung cancer": "D008175"}
-RECIPE = dataclasses.replace(
+SMALL = dataclasses.replace(
     RECIPES["disease"],
-    corpora=(Corpus("Toy", "train", "dev"),),
-    with_medic=False,
     tagger=TaggerSettings(Shape(8, 16), epochs=12, heads=(0,), learning_rate=0.02),
     encoder=EncoderSettings(buckets=500, width=16, steps=20, synonyms=True),
 )
 
 
 @pytest.fixture
-def training(tmp_path, medic_file, monkeypatch):
-    monkeypatch.setattr(run, "read_starter", lambda _: read_medic(medic_file))
-    rng, blocks, texts = random.Random(1), [], []
-    for number in range(80):
-        name, start = rng.choice(list(NAMES)), rng.choice(["We treated ", "Most of them had "])
-        texts.append(f"{start}{name} last year.")
-        span = f"{len(start)}\t{len(start + name)}\t{name}\tDisease\t{NAMES[name]}"
-        blocks.append(f"{number}|t|{texts[-1]}\n{number}\t{span}\n\n")
-    for folder in ("corpora", "unlabeled"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "corpora" / "train").write_text("".join(blocks[:64]))
-    (tmp_path / "corpora" / "dev").write_text("".join(blocks[64:]))
+def materials(tmp_path, medic_file, monkeypatch):
+    monkeypatch.setitem(RECIPES, "disease", SMALL)
+    for folder in ("corpora/ncbi", "unlabeled"):
+        (tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "corpora/ncbi/NCBItrainset_corpus.txt").write_text(toy_corpus(range(64)))
+    (tmp_path / "corpora/ncbi/NCBIdevelopset_corpus.txt").write_text(toy_corpus(range(64, 80)))
+    lines = [{"title": "We treated gout, and most of them had asthma or lung cancer last year."}]
+    lines += [{"title": "restricted", "source": "ohsumed"}]
     with lzma.open(tmp_path / "unlabeled" / "all.jsonl.xz", "wt") as file:
-        file.writelines(json.dumps({"title": text, "source": "toy"}) + "\n" for text in texts)
-        file.writelines([json.dumps({"title": "restricted", "source": "ohsumed"}) + "\n"] * 9)
-    inputs = ENTITY_TYPES["disease"], RECIPE, DataFolder(tmp_path)
-    return run.Training(*inputs, tmp_path, torch.device("cpu"))
+        file.writelines(json.dumps(line) + "\n" for line in lines * 9)
+    inputs = ENTITY_TYPES["disease"], ["ncbi"], [read_medic(medic_file)], torch.device("cpu")
+    return DataFolder(tmp_path).materials(*inputs, tmp_path / "work")
 
 
-def test_training_makes_models_that_annotate_and_leaves_out_restricted_text(training):
-    recognizer, normalizer = training.run()
-    assert recognizer.card.scores["Toy tuning"]["linked_f1"] == 100
-    assert normalizer.card.scores["Toy tuning"]["top1"] == 100
-    assert "gout" in recognizer.words()
-    assert "restricted" not in recognizer.words()
+def trained(method, materials):
+    return train_model(METHODS[method], materials, materials.work / method, "a test")
 
 
-def test_an_interrupted_run_goes_on_from_its_checkpoint(training, monkeypatch, caplog):
-    with monkeypatch.context() as patch:
-        patch.setattr(run, "_mention_f1", lambda *_: 1 / 0)
-        with pytest.raises(ZeroDivisionError):
-            training.recognizer()
-    caplog.set_level("INFO", "annotator")
-    training.recognizer()
-    assert [m.split(":")[0] for m in caplog.messages] == [f"Epoch {n}" for n in range(2, 13)]
+@pytest.mark.parametrize("method", [m for m in METHODS if not m.startswith("mcnn-no")])
+def test_each_method_makes_a_model_that_has_learned_the_corpus(materials, method):
+    model = trained(method, materials)
+    scores = model.card.scores["NCBI Disease tuning"]
+    assert scores["mention_f1" if model.card.role == "recognizer" else "top1"] == 100
+    assert "restricted" not in model.words()
+
+
+@pytest.mark.parametrize(
+    ("method", "step", "resumed_at"),
+    [("default-recognizer", "Tagger", 7), ("mcnn-no-mls", "MCNN", 6)],
+)
+def test_an_interrupted_run_goes_on_from_its_checkpoint(materials, method, step, resumed_at):
+    def crash(point):
+        if point.step.startswith(step) and point.epoch == 6:
+            raise MemoryError
+
+    with pytest.raises(MemoryError):
+        trained(method, dataclasses.replace(materials, report=crash))
+    points = []
+    trained(method, dataclasses.replace(materials, report=points.append))
+    assert next(point.epoch for point in points if point.epoch) == resumed_at
 
 
 def test_swapped_mentions_keep_their_offsets(medic_file):
