@@ -9,12 +9,14 @@ from annotator.entity_types import ENTITY_TYPES
 from portal.queue import Queue, is_served
 from portal.releases.models import Release
 
+_FOR_JOBS = (Queue.INTERACTIVE, Queue.BULK, Queue.FETCH)
+
 
 def problems() -> list[str]:
     try:
         active = set(Release.objects.filter(active=True).values_list("type", flat=True))
         found = [f"No {name} release is active." for name in ENTITY_TYPES if name not in active]
-        return found + [f"No worker serves the {q} queue." for q in Queue if not is_served(q)]
+        return found + [f"No worker serves the {q} queue." for q in _FOR_JOBS if not is_served(q)]
     except DatabaseError:
         return ["The database cannot be reached."]
     except RedisError:

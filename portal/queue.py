@@ -22,6 +22,7 @@ class Queue(StrEnum):
     BULK = "bulk"
     FETCH = "fetch"
     ADMIN = "admin"
+    TRAINING = "training"
 
 
 class NoWorkerError(Exception):

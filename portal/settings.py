@@ -59,6 +59,8 @@ INSTALLED_APPS = [
     "portal.corpora",
     "portal.unlabeled",
     "portal.abbreviations",
+    "portal.training",
+    "portal.evaluations",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -121,8 +123,10 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
-        "JobStatus": "portal.jobs.models.JobStatus",
-        "OperationStatus": "portal.operations.models.OperationStatus",
+        "Status": "portal.jobs.models.JobStatus",
+        "Split": "annotator.evaluation.corpora.SPLITS",
+        "MistakeKind": "portal.evaluations.models.MISTAKE_KINDS",
+        "OperationKind": "portal.operations.models.Operation.Kind",
         "DocumentStatus": "portal.jobs.models.DocumentStatus",
     },
 }

@@ -17,6 +17,7 @@ from portal.previews.models import Preview
 from portal.previews.previewing import work_out
 from portal.releases.importing import import_release
 from portal.unlabeled.importing import import_collection
+from worker import evaluations, training
 from worker.annotators import annotator_for
 
 
@@ -59,5 +60,8 @@ RUNNERS: dict[str, Callable[[Operation, list[Path]], Outcome]] = {
     Operation.Kind.RELEASE: _release,
     Operation.Kind.CORPUS: _corpus,
     Operation.Kind.COLLECTION: _collection,
+    Operation.Kind.MODEL: training.add_upload,
     Operation.Kind.PREVIEW: _preview,
+    Operation.Kind.TRAINING: training.train,
+    Operation.Kind.EVALUATION: evaluations.evaluate,
 }

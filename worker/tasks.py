@@ -90,9 +90,18 @@ def _work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> None:
     chunks.wake(step)
 
 
-@app.task(name="run_operation")
-def run_next_operation() -> None:
-    if operation := running.claim():
+@app.task(name="run_admin_operation")
+def run_admin_operation() -> None:
+    _run_next(Queue.ADMIN)
+
+
+@app.task(name="run_training_operation")
+def run_training_operation() -> None:
+    _run_next(Queue.TRAINING)
+
+
+def _run_next(queue: Queue) -> None:
+    if operation := running.claim(queue):
         with suppress(LeaseLostError), repeating(operation.renew, _RENEWAL_SECONDS):
             running.end(operation, *_run(operation))
         running.sweep()
@@ -104,6 +113,8 @@ def _run(operation: Operation) -> tuple[OperationStatus, running.Outcome]:
     try:
         with running.local_files(operation) as files:
             return OperationStatus.DONE, RUNNERS[operation.kind](operation, files)
+    except LeaseLostError:
+        raise
     except (InputError, OSError) as error:
         return OperationStatus.FAILED, running.Outcome(str(error))
     except Exception:

@@ -82,8 +82,8 @@ def remove_entry(entry: Entry, user: User) -> None:
 
 @transaction.atomic
 def delete_table(table: Table, user: User) -> None:
-    if table.jobs.exists():
-        raise InputError(f"“{table}” cannot be deleted. The results of jobs refer to it.")
+    if table.jobs.exists() or table.evaluations.exists():
+        raise InputError(f"“{table}” cannot be deleted. Evaluations or jobs refer to it.")
     record(user, "deleted", f"the abbreviation table “{table}”")
     table.delete()
 

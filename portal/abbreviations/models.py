@@ -40,3 +40,20 @@ class Entry(Versioned):
     search = models.TextField()
 
     objects = EntryQuerySet.as_manager()
+
+
+class PinsTable(models.Model):
+    """Work that uses one version of an abbreviation table, or none."""
+
+    abbreviation_table = models.ForeignKey(
+        Table, models.PROTECT, null=True, related_name="%(class)ss"
+    )
+    abbreviation_version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def table_pin(self) -> tuple[int, int] | None:
+        table = self.abbreviation_table_id
+        return (table, self.abbreviation_version) if table else None

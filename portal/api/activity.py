@@ -2,14 +2,21 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
+from rest_framework.decorators import action
 from rest_framework.mixins import ListModelMixin
 from rest_framework.permissions import IsAdminUser
+from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import GenericViewSet, ReadOnlyModelViewSet
 
+from portal.api.authentication import caller
+from portal.api.replies import NumberedPages, paged
 from portal.audit.models import Event
 from portal.operations.models import Operation
+from portal.training.models import CurvePoint
+from portal.training.starting import cancel_training
 
 
 class ProgressSerializer(serializers.Serializer[Any]):
@@ -35,16 +42,36 @@ class OperationSerializer(serializers.ModelSerializer[Operation]):
         )
 
 
+class CurvePointSerializer(serializers.ModelSerializer[CurvePoint]):
+    class Meta:
+        model = CurvePoint
+        fields = ("step", "epoch", "loss", "score")
+
+
 def accepted(operation: Operation) -> Response:
     return Response(OperationSerializer(operation).data, status.HTTP_202_ACCEPTED)
 
 
 class OperationViewSet(ReadOnlyModelViewSet[Operation]):
-    """Imports and previews. Poll one until its status is done or failed."""
+    """Imports, previews, training runs and evaluations. Poll one until it has finished."""
 
     queryset = Operation.objects.all()
     serializer_class = OperationSerializer
     permission_classes = (IsAdminUser,)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a training run."""
+        operation = self.get_object()
+        cancel_training(operation, caller(request))
+        return Response(OperationSerializer(operation).data)
+
+    @extend_schema(responses=CurvePointSerializer(many=True))
+    @action(detail=True, pagination_class=NumberedPages)
+    def curve(self, request: Request, pk: str) -> Response:
+        """A training run's loss and dev score after each epoch."""
+        return paged(request, self.get_object().curve.order_by("pk"), CurvePointSerializer)
 
 
 class EventSerializer(serializers.ModelSerializer[Event]):

@@ -2,7 +2,16 @@ from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from portal.api import abbreviations, activity, annotations, corpora, jobs, local_names, releases
+from portal.api import (
+    abbreviations,
+    activity,
+    annotations,
+    corpora,
+    jobs,
+    local_names,
+    models,
+    releases,
+)
 
 _router = SimpleRouter()
 _router.register("jobs", jobs.JobViewSet, "job")
@@ -14,6 +23,8 @@ _router.register("abbreviation-tables", abbreviations.TableViewSet, "abbreviatio
 _router.register(
     r"abbreviation-tables/(?P<table_id>\d{1,9})/entries", abbreviations.EntryViewSet, "abbreviation"
 )
+_router.register("models", models.StoredModelViewSet, "model")
+_router.register("evaluations", models.EvaluationViewSet, "evaluation")
 _router.register("operations", activity.OperationViewSet, "operation")
 _router.register("audit", activity.EventViewSet, "event")
 

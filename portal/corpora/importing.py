@@ -1,7 +1,6 @@
 """Bringing a gold corpus in."""
 
 import hashlib
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -14,11 +13,10 @@ from django.db import transaction
 from annotator.documents import Document
 from annotator.evaluation.corpora import PUBLIC_CORPORA, read_corpus
 from dictionaries.files import InputError
-from dictionaries.folding import fold
 from portal.accounts.models import User
 from portal.audit.models import record
 from portal.bulk import insert_rows
-from portal.corpora.models import Corpus, CorpusDocument
+from portal.corpora.models import Corpus, CorpusDocument, fingerprint
 from portal.operations import running
 from portal.operations.models import Operation
 
@@ -54,6 +52,7 @@ def import_corpus(
         corpus, new = Corpus.objects.get_or_create(
             name=name,
             defaults={
+                "public_name": gold.public.name if gold.public else "",
                 "credit": gold.public.credit if gold.public else "",
                 "checksum": checksum,
                 "findings": gold.findings,
@@ -70,13 +69,11 @@ def import_corpus(
 
 
 def _row(corpus: Corpus, split: str, document: Document) -> dict[str, object]:
-    # Corpora space their punctuation differently, so only letters and digits are compared.
-    letters = re.sub(r"\W", "", fold(document.text))
     return {
         "corpus_id": corpus.pk,
         "split": split,
         "identifier": document.id,
-        "fingerprint": hashlib.blake2b(letters.encode(), digest_size=16).hexdigest(),
+        "fingerprint": fingerprint(document.text),
         "title": document.title,
         "text": document.text,
         "spans": document.spans,
@@ -85,5 +82,7 @@ def _row(corpus: Corpus, split: str, document: Document) -> dict[str, object]:
 
 @transaction.atomic
 def delete_corpus(corpus: Corpus, user: User) -> None:
+    if corpus.evaluations.exists():
+        raise InputError(f"“{corpus}” cannot be deleted. Evaluations refer to it.")
     record(user, "deleted", f"the corpus “{corpus}”")
     corpus.delete()

@@ -1,13 +1,29 @@
+import hashlib
+import re
+from collections.abc import Sequence
+
 import msgspec
 from django.db import models
 from django.urls import reverse
+from msgspec.structs import replace
 
 from annotator.documents import Document, Span
+from annotator.entity_types import EntityType
 from annotator.evaluation.corpora import SPLITS
+from dictionaries.folding import fold
+from dictionaries.vocabulary import Vocabulary
+
+PMID = r"^\d{5,9}$"  # a shorter number is more likely a corpus's own numbering
+
+
+def fingerprint(text: str) -> str:
+    """Corpora space their punctuation differently, so only letters and digits count."""
+    return hashlib.blake2b(re.sub(r"\W+", "", fold(text)).encode(), digest_size=16).hexdigest()
 
 
 class Corpus(models.Model):
     name = models.CharField(max_length=100, unique=True)
+    public_name = models.CharField(max_length=100)  # if it is one of the public corpora
     credit = models.TextField()
     checksum = models.CharField(max_length=64)  # of its documents
     findings = models.JSONField()  # what the import found wrong: [kind, document, detail]
@@ -25,15 +41,31 @@ class Corpus(models.Model):
         found = self.documents.filter(models.Q(identifier=query) | models.Q(text__icontains=query))
         return (found.filter(split=split) if split in SPLITS else found).order_by("pk")
 
+    def gold(
+        self, splits: Sequence[str], entity_type: EntityType, vocabulary: Vocabulary
+    ) -> list[Document]:
+        """The documents of some splits, with the spans of one type."""
+        documents = (
+            row.document() for row in self.documents.filter(split__in=splits).order_by("pk")
+        )
+        return [replace(d, spans=tuple(entity_type.spans(d, vocabulary.rows))) for d in documents]
+
 
 class CorpusDocument(models.Model):
     corpus = models.ForeignKey(Corpus, models.CASCADE, related_name="documents")
     split = models.CharField(max_length=10)
     identifier = models.TextField(db_index=True)
-    fingerprint = models.CharField(max_length=32, db_index=True)  # of its letters and digits
+    fingerprint = models.CharField(max_length=32, db_index=True)
     title = models.TextField()
     text = models.TextField()
     spans = models.JSONField()  # every label is kept, also those of types that Nomena lacks
+
+    @classmethod
+    def held_out(cls) -> set[str]:
+        """The fingerprints and PMIDs of every corpus's test documents."""
+        test = cls.objects.filter(split="test")
+        pmids = test.filter(identifier__regex=PMID).values_list("identifier", flat=True)
+        return {*pmids, *test.values_list("fingerprint", flat=True)}
 
     def document(self) -> Document:
         spans = msgspec.convert(self.spans, tuple[Span, ...])

@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from annotator.documents import Span
 from annotator.entity_types import ENTITY_TYPES
 from annotator.evaluation.corpora import SPLITS, Finding
-from portal.corpora.models import Corpus, CorpusDocument
+from portal.corpora.models import PMID, Corpus, CorpusDocument
 from portal.releases.models import Concept, Release
 from portal.releases.search import resolve
 
@@ -21,7 +21,6 @@ _TITLES = {
     "unknown_id": "Ids that the active release lacks",
 }
 _SHOWN = 200  # findings of each kind
-_PMID = r"^\d{5,9}$"  # a shorter number is more likely a corpus's own numbering
 
 
 class GoldMention(NamedTuple):
@@ -107,7 +106,7 @@ def _shared(corpus: Corpus) -> Iterator[Finding]:
         if not is_test:  # within the corpus, the test side has reported them
             others = others.exclude(corpus=corpus)
         twins: dict[str, list[str]] = defaultdict(list)
-        pmids = own.filter(identifier__regex=_PMID).values("identifier")
+        pmids = own.filter(identifier__regex=PMID).values("identifier")
         matches = Q(fingerprint__in=own.values("fingerprint")) | Q(identifier__in=pmids)
         columns = "identifier", "fingerprint", "split"
         for id_, mark, split, name in others.filter(matches).values_list(*columns, "corpus__name"):

@@ -11,7 +11,7 @@ from portal.corpora import importing
 from portal.corpora.models import Corpus
 from portal.corpora.reports import Gold, report
 from portal.highlights import highlight
-from portal.pages import FilesField, page_of, query_of
+from portal.pages import FilesField, errors_as_messages, page_of, query_of
 from portal.releases.models import Release
 
 
@@ -78,6 +78,7 @@ def documents(request: SignedIn, corpus_id: int) -> HttpResponse:
 @admin_only
 def delete(request: SignedIn, corpus_id: int) -> HttpResponse:
     chosen = get_object_or_404(Corpus, pk=corpus_id)
-    importing.delete_corpus(chosen, request.user)
-    messages.success(request, f"“{chosen}” is deleted.")
+    with errors_as_messages(request):
+        importing.delete_corpus(chosen, request.user)
+        messages.success(request, f"“{chosen}” is deleted.")
     return redirect("corpora")

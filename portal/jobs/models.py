@@ -5,7 +5,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.urls import reverse
 
-from portal.abbreviations.models import Table
+from portal.abbreviations.models import PinsTable
 from portal.accounts.models import Project, User
 from portal.leases import Leased
 from portal.registry.models import StoredModel
@@ -50,14 +50,12 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(project__members=user)
 
 
-class Job(models.Model):
+class Job(PinsTable):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     owner = models.ForeignKey(User, models.PROTECT, related_name="jobs")
     name = models.CharField(max_length=200)
     setups = models.ManyToManyField(Setup, related_name="jobs")
-    abbreviation_table = models.ForeignKey(Table, models.PROTECT, null=True, related_name="jobs")
-    abbreviation_version = models.PositiveIntegerField(default=0)
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     status = models.CharField(max_length=20, choices=JobStatus, default=JobStatus.QUEUED)
     problem = models.TextField(default="")  # why PubMed gave nothing, until a retry
@@ -75,12 +73,6 @@ class Job(models.Model):
     @property
     def ended(self) -> int:
         return self.annotated + self.failed
-
-    @property
-    def table_pin(self) -> tuple[int, int] | None:
-        """Its abbreviation table's id and version."""
-        table = self.abbreviation_table_id
-        return (table, self.abbreviation_version) if table else None
 
 
 class JobDocument(models.Model):

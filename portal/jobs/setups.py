@@ -20,9 +20,13 @@ def is_outdated(job: Job) -> bool:
 def setup_with(release: Release) -> Setup:
     """The release with its type's active models and latest local names."""
     models = {m.role: m for m in StoredModel.objects.filter(type=release.type, active=True)}
+    version = StoredLocalName.objects.filter(type=release.type).version()
+    return setup_of(release, models["recognizer"], models["normalizer"], version)
+
+
+def setup_of(
+    release: Release, recognizer: StoredModel, normalizer: StoredModel, local_names: int = 0
+) -> Setup:
     return Setup.objects.get_or_create(
-        release=release,
-        local_names=StoredLocalName.objects.filter(type=release.type).version(),
-        recognizer=models["recognizer"],
-        normalizer=models["normalizer"],
+        release=release, recognizer=recognizer, normalizer=normalizer, local_names=local_names
     )[0]

@@ -25,6 +25,7 @@ class OperationStatus(models.TextChoices):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    CANCELLED = "cancelled"
 
 
 class Operation(Leased):
@@ -34,7 +35,10 @@ class Operation(Leased):
         RELEASE = "import_release"
         CORPUS = "import_corpus"
         COLLECTION = "import_collection"
+        MODEL = "import_model"
         PREVIEW = "preview"
+        TRAINING = "training"
+        EVALUATION = "evaluation"
 
     kind = models.CharField(max_length=30, choices=Kind)
     title = models.TextField()
@@ -46,13 +50,15 @@ class Operation(Leased):
         max_length=20, choices=OperationStatus, default=OperationStatus.QUEUED
     )
     message = models.TextField(default="")  # what it did, or why it failed
-    result_id = models.BigIntegerField(null=True)  # of the release, corpus or collection
+    result_id = models.BigIntegerField(null=True)  # of what it made
     result_url = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)
 
     def get_absolute_url(self) -> str:
-        return reverse("operation", args=[self.pk])
+        return reverse(
+            "training" if self.kind == self.Kind.TRAINING else "operation", args=[self.pk]
+        )
 
     # Progress goes through Redis, since an import's own transaction hides what it writes.
     def report(self, step: str, share: float | None = None) -> None:

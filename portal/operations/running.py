@@ -45,18 +45,22 @@ def start(
     return operation
 
 
-def _available() -> QuerySet[Operation]:
-    return Operation.objects.filter(finished=None, available__lte=Now()).order_by("pk")
+def _available(queue: Queue) -> QuerySet[Operation]:
+    """Training has a queue of its own, since it may take hours."""
+    waiting = Operation.objects.filter(finished=None, available__lte=Now()).order_by("pk")
+    select = waiting.filter if queue == Queue.TRAINING else waiting.exclude
+    return select(kind=Operation.Kind.TRAINING)
 
 
 def sweep() -> None:
-    if _available().exists():
-        nudge("run_operation", Queue.ADMIN)
+    for queue in (Queue.ADMIN, Queue.TRAINING):
+        if _available(queue).exists():
+            nudge(f"run_{queue}_operation", queue)
 
 
 @transaction.atomic
-def claim() -> Operation | None:
-    while operation := _available().select_for_update(skip_locked=True).first():
+def claim(queue: Queue) -> Operation | None:
+    while operation := _available(queue).select_for_update(skip_locked=True).first():
         if operation.attempts < MAX_ATTEMPTS:
             operation.status = OperationStatus.RUNNING
             operation.take()
@@ -93,3 +97,13 @@ def end(operation: Operation, status: OperationStatus, outcome: Outcome) -> None
     with operation.still_held():
         operation.held().update(status=status, finished=Now(), **outcome._asdict())
         transaction.on_commit(drop_uploads)
+
+
+@transaction.atomic
+def cancel(operation: Operation) -> None:
+    """Ending it voids its lease. Its worker finds that out at its next report, and stops."""
+    operation.refresh_from_db(from_queryset=Operation.objects.select_for_update())
+    if not operation.finished:
+        operation.take()
+        end(operation, OperationStatus.CANCELLED, Outcome(""))
+        operation.refresh_from_db()

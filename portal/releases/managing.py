@@ -34,6 +34,8 @@ def reason_to_keep(release: Release) -> str:
         return "It is built in."
     if release.setups.filter(jobs__isnull=False).exists():
         return "The results of jobs refer to it."
+    if release.evaluations.exists():
+        return "Evaluations refer to it."
     return ""
 
 

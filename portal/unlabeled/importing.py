@@ -97,7 +97,8 @@ class _Filling:
             yield len(batch)
 
     def _jsonl(self, file: IO[bytes]) -> Iterator[int]:
-        records = jsonl.read_with_sources(bounded_lines(as_text(file)))
+        text = as_text(file)  # kept, since dropping it would close the file
+        records = jsonl.read_with_sources(bounded_lines(text))
         while batch := [(checked(r), source) for r, source in islice(records, _BATCH)]:
             good = [(_digest(r.text), source, r) for r, source in batch if isinstance(r, Document)]
             self._insert(good)

@@ -85,7 +85,8 @@ def work():
                 return
             tasks.fetch_next_chunk()
             tasks.annotate_next_chunk()
-            tasks.run_next_operation()
+            tasks.run_admin_operation()
+            tasks.run_training_operation()
         pytest.fail("The work does not end.")
 
     return work

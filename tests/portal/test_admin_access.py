@@ -3,15 +3,22 @@
 import io
 
 import pytest
+from msgspec.structs import replace
 
 from annotator.local_names import LocalName
+from annotator.models import Model
 from portal.abbreviations.editing import import_table
 from portal.audit.models import Event
 from portal.corpora.importing import import_corpus
+from portal.evaluations.evaluating import start_evaluation
 from portal.localnames.editing import add_names
 from portal.localnames.models import StoredLocalName
 from portal.previews.previewing import start_preview
+from portal.registry.managing import add_model
+from portal.releases.models import Release
+from portal.training.starting import start_training
 from portal.unlabeled.models import Collection
+from tests.portal.shortcuts import upload
 from tests.samples import pubtator
 
 READ = [
@@ -28,6 +35,14 @@ READ = [
     "/abbreviations/",
     "/abbreviations/{table}/",
     "/abbreviations/{table}/export/csv/",
+    "/models/",
+    "/models/{model}/",
+    "/evaluations/",
+    "/evaluations/dashboard/?run={evaluation}",
+    "/evaluations/{evaluation}/mistakes/?kind=spurious",
+    "/evaluations/{evaluation}/mistakes/{mistake}/",
+    "/api/v1/models/",
+    "/api/v1/evaluations/{evaluation}/mistakes/",
     "/api/v1/releases/",
     "/api/v1/releases/{release}/concepts/MESH:C/children/",
     "/api/v1/local-names/",
@@ -42,6 +57,12 @@ ADMINS_READ = [
     "/dictionaries/{release}/preview/",
     "/abbreviations/{table}/entries/new/",
     "/abbreviations/{table}/entries/{entry}/",
+    "/models/{model}/download/",
+    "/models/training/new/",
+    "/models/training/{training}/",
+    "/evaluations/new/",
+    "/api/v1/models/{model}/download/",
+    "/api/v1/operations/{training}/curve/",
     "/api/v1/audit/",
     "/api/v1/operations/",
     "/api/v1/releases/{release}/preview/",
@@ -64,6 +85,20 @@ CHANGES = [
     ("post", "/abbreviations/import/", None),
     ("post", "/abbreviations/{table}/entries/{entry}/", None),
     ("post", "/abbreviations/{table}/delete/", "deleted"),
+    ("post", "/models/upload/", None),
+    ("post", "/models/{model}/promote/", "promoted"),
+    ("post", "/models/{model}/delete/", "deleted"),
+    ("post", "/models/training/new/", None),
+    ("post", "/models/training/{training}/cancel/", "cancelled"),
+    ("post", "/evaluations/new/", None),
+    ("post", "/evaluations/{evaluation}/delete/", "deleted"),
+    ("post", "/api/v1/models/", None),
+    ("post", "/api/v1/models/train/", None),
+    ("post", "/api/v1/models/{model}/promote/", "promoted"),
+    ("delete", "/api/v1/models/{model}/", "deleted"),
+    ("post", "/api/v1/operations/{training}/cancel/", "cancelled"),
+    ("post", "/api/v1/evaluations/", None),
+    ("delete", "/api/v1/evaluations/{evaluation}/", "deleted"),
     ("post", "/api/v1/releases/", None),
     ("post", "/api/v1/releases/{release}/activate/", "activated"),
     ("post", "/api/v1/releases/{release}/preview/", None),
@@ -97,7 +132,25 @@ def ask(newer, admin, tmp_path, work, browse, call, client):
         "table": table.pk,
         "entry": table.entries.get().pk,
     }
+    (tmp_path / "dev").write_text(pubtator("<b>", "<b>gout", ("gout", "Disease", "<b>")))
+    scored, release = (
+        import_corpus([tmp_path / "dev"], "<b>2")[0],
+        Release.objects.get(type="disease", active=True),
+    )
+    predictions = upload("<b>", pubtator("<b>", "<b>gout", ("<b>", "Disease", "<b>")))
+    evaluation = start_evaluation(
+        admin, corpus=scored, split="dev", release=release, predictions=predictions
+    )
     work()
+    card = replace(Model.shipped("disease", "normalizer").card, command="<b>")
+    ids |= {
+        "evaluation": evaluation.pk,
+        "mistake": evaluation.mistakes.first().pk,
+        "model": add_model(Model.save(tmp_path, card, {}, []), "<b>", admin).pk,
+        "training": start_training(
+            admin, method="dnorm", release=release, corpora=[scored], splits=["dev"]
+        ).pk,
+    }
 
     def ask(user, path, method="get"):
         asker = client if user is None else (call if path.startswith("/api/") else browse)(user)

@@ -57,9 +57,10 @@ def test_imported_pmids_need_no_network(operate, owner, work):
     ]
 
 
-def test_jsonl_is_kept_once_with_its_source_and_never_reaches_the_article_store(operate):
+@pytest.mark.parametrize("pack", [bytes, lzma.compress])
+def test_jsonl_is_kept_once_with_its_source_and_never_reaches_the_article_store(operate, pack):
     lines = '{"pmid": 1, "text": "A.", "source": "lab"}\nnot JSON\n{"id": 2, "text": "A."}\n'
-    done = operate("collections/", name="Ours", file=upload("a.xz", lzma.compress(lines.encode())))
+    done = operate("collections/", name="Ours", file=upload("a.xz", pack(lines.encode())))
     assert "Bad records passed over: 1. The first: Line 2" in done["message"]
     assert list(Text.objects.values_list("source", "text")) == [("lab", "A.")]
     assert not Article.objects.exists()

@@ -11,6 +11,7 @@ from portal.audit.models import Event
 from portal.jobs.submission import submit
 from portal.operations import running
 from portal.operations.models import Operation
+from portal.queue import Queue
 from portal.releases import importing
 from portal.releases.managing import activate
 from portal.releases.models import Concept, Release
@@ -89,10 +90,10 @@ def test_an_import_that_breaks_half_way_leaves_nothing(operate, newer_medic, mon
 def test_an_import_whose_worker_dies_is_taken_up_again_but_only_thrice(keeper):
     keeper.post("/api/v1/releases/", MEDIC)
     for _ in range(3):
-        assert running.claim()
-        assert running.claim() is None
+        assert running.claim(Queue.ADMIN)
+        assert running.claim(Queue.ADMIN) is None
         Operation.objects.update(available=Now())
-    assert running.claim() is None
+    assert running.claim(Queue.ADMIN) is None
     assert Operation.objects.get().status == "failed"
 
 

@@ -1,0 +1,1 @@
+"""Models, or other tools, scored on a gold corpus."""

@@ -1,0 +1,1 @@
+"""Training a model as an operation."""
