@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from annotator.arrays import to_int8
+from annotator.documents import Document
 from annotator.recognition.features import WordVectors
 from annotator.tokens import split_words, vector_key
-from annotator.training.distant import label_plants
+from annotator.training.distant import label_plants, pure_botany
 from annotator.training.materials import Materials, Trained
 from annotator.training.names import learn_names, train_encoder
 from annotator.training.recipes import RECIPES, VECTORS, Recipe
@@ -20,21 +21,18 @@ from annotator.training.vectors import kept_vectors
 def train_recognizer(materials: Materials) -> Trained:
     recipe = RECIPES[materials.type.name]
     corpora = [corpus.train for corpus in materials.corpora]
-    if recipe.distant:
-        medicine, botany = (list(materials.texts(field)) for field in ("medicine", "plants"))
-        starter = materials.vocabularies[0]
-        corpora.append(label_plants(medicine, botany, starter, materials.train, recipe.distant))
-    heads = recipe.tagger.heads
+    last = len(recipe.tagger.heads) - 1
+    heads = [recipe.tagger.heads[min(place, last)] for place in range(len(corpora))]
     settings = replace(
         recipe.tagger,
         epochs=materials.epochs(recipe.tagger.epochs),
-        heads=tuple(heads[min(place, len(heads) - 1)] for place in range(len(corpora))),
+        heads=(*heads, 0),
         shape=replace(
             recipe.tagger.shape, conventions=min(recipe.tagger.shape.conventions, len(corpora))
         ),
     )
     vectors = _word_vectors(recipe, materials)
-    tagger = train_tagger(corpora, vectors, settings, materials)
+    tagger = train_tagger([*corpora, _distant(recipe, materials)], vectors, settings, materials)
     weights = {name: values.numpy() for name, values in tagger.state_dict().items()}
     return Trained("convolutional", settings, weights | {"vectors": vectors.table}, vectors.words)
 
@@ -46,6 +44,14 @@ def train_normalizer(materials: Materials) -> Trained:
     table = train_encoder(learned, encoder, materials)
     settings = {"encoder": encoder, "ranking": recipe.ranking}
     return Trained("similarity", settings, {"pieces": to_int8(table)}, learned)
+
+
+def _distant(recipe: Recipe, materials: Materials) -> list[Document]:
+    botany = list(materials.texts("plants"))
+    if materials.type.name != "plant":
+        return pure_botany(botany, recipe.distant)
+    medicine, starter = list(materials.texts("medicine")), materials.vocabularies[0]
+    return label_plants(medicine, botany, starter, materials.train, recipe.distant)
 
 
 def _word_vectors(recipe: Recipe, materials: Materials) -> WordVectors:

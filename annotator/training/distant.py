@@ -1,7 +1,7 @@
-"""Training documents for plants that the taxonomy labels.
+"""Training documents that rules label.
 
-The gold corpora are small and nearly all about plants. These documents show the tagger how much
-else there is that looks like a Latin name or an extract's abbreviation.
+A gold corpus shows only its own field. These documents show a tagger what else looks like its
+names: other Latin and other abbreviations for plants, and the troubles of plants for diseases.
 """
 
 import random
@@ -19,6 +19,17 @@ from annotator.recognition.lexicon import ONE_WORD, Lexicon, word_hash
 from dictionaries.vocabulary import Vocabulary
 
 _COUNTED = 30_000  # texts of each field from which word frequencies are taken
+_HEALTH = re.compile(
+    r"patient|human|\bmice|mouse|\brats?\b|clinic|cancer|therap|medic|health|pharma|drug|mammal"
+    r"|\banti-?[a-z]{5}|allerg|children|women|syndrome|itis\b|diabet",
+    re.IGNORECASE,
+)
+
+
+def pure_botany(botany: Sequence[str], count: int) -> list[Document]:
+    """Texts that never speak of health, as having no diseases: "dehydration" there is a leaf's."""
+    texts = [text for text in botany if not _HEALTH.search(text)]
+    return [Document("", text) for text in random.Random(1).sample(texts, min(count, len(texts)))]
 
 
 def label_plants(

@@ -20,7 +20,7 @@ class Recipe:
     tagger: TaggerSettings
     encoder: EncoderSettings
     ranking: Ranking
-    distant: int = 0  # unlabeled abstracts that the taxonomy labels, as one more corpus
+    distant: int  # unlabeled abstracts that rules label, as one more corpus
 
 
 # Every number here was chosen on the corpora's tuning splits.
@@ -39,6 +39,7 @@ RECIPES = {
         ),
         encoder=EncoderSettings(buckets=40_000, width=128, steps=4000, synonyms=True),
         ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),
+        distant=500,
     ),
     "plant": Recipe(
         corpora=("s1000", "ppr"),
@@ -47,7 +48,7 @@ RECIPES = {
         tagger=TaggerSettings(
             Shape(64, channels=64, character_channels=48),
             epochs=20,
-            heads=(0, 0, 0),
+            heads=(0, 0),
             lexicon_noise=0.01,
             swapped_documents=0.6,
             swapped_mentions=0.7,

@@ -27,8 +27,14 @@ from annotator.training.loops import mention_counts
 from annotator.training.materials import Materials, Point, log
 from annotator.training.papers.baselines import corpus_names
 from annotator.training.papers.sentences import Text
-from annotator.training.papers.word_vectors import DEFAULT, REGIMES, train_word_vectors
+from annotator.training.papers.word_vectors import (
+    DEFAULT,
+    FOR_DISEASES,
+    REGIMES,
+    train_word_vectors,
+)
 from annotator.training.run import stage_of, train_model
+from annotator.training.vectors import VectorSettings
 from dictionaries.starters import read_starter, starter_path
 from dictionaries.vocabulary import Vocabulary
 
@@ -135,13 +141,19 @@ class Reproduction:
         ]
         normalizer = RankingNormalizer(self._medic, names)
         if system != "priority-lookup":
-            normalizer = self._vector_normalizer(materials, Text.CORPUS | Text.EVIDENCES, names)
+            normalizer = self._vector_normalizer(
+                materials, Text.CORPUS | Text.EVIDENCES, names, FOR_DISEASES
+            )
         return self._ranks(normalizer, corpus, None, "_no_medic", depth=1)
 
     def _vector_normalizer(
-        self, materials: Materials, parts: Text, names: list[Name]
+        self,
+        materials: Materials,
+        parts: Text,
+        names: list[Name],
+        settings: VectorSettings = DEFAULT,
     ) -> RankingNormalizer:
-        trained = train_word_vectors(materials, parts, [DEFAULT])
+        trained = train_word_vectors(materials, parts, [settings])
         assert isinstance(trained.words, list)
         scorer = CosineScorer(trained.words, trained.weights["vectors"].astype(np.float32), names)
         return RankingNormalizer(materials.vocabulary, names, names, scorer)

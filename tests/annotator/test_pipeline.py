@@ -50,6 +50,13 @@ def test_the_initial_of_an_abbreviated_genus_is_no_mention(annotator):
     assert all(len(name) > 1 for name, *_ in mentions(annotator, text))
 
 
+def test_the_troubles_of_plants_are_not_diseases(annotator):
+    text = (
+        "Transgenic seedlings resisted dehydration, and leaf senescence was delayed in the mutant."
+    )
+    assert mentions(annotator, text) == []
+
+
 def test_a_result_does_not_depend_on_its_batch(annotator):
     documents = [Document(str(number), text) for number, text in enumerate(TEXTS)]
     alone = [result for document in documents for result in annotator.annotate([document])]

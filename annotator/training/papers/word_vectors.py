@@ -31,8 +31,9 @@ def _settings(skip_gram: bool, window: int, width: int) -> VectorSettings:
 
 
 DEFAULT = _settings(False, 8, 200)  # what the paper compares its regimes with
-# With its choices for plants and for diseases, and one more skip-gram.
-SEARCH = (DEFAULT, _settings(False, 7, 200), _settings(True, 5, 300), _settings(True, 3, 100))
+FOR_DISEASES = _settings(True, 5, 300)  # what its own search chose
+# With its choice for plants, and one more skip-gram.
+SEARCH = (DEFAULT, _settings(False, 7, 200), FOR_DISEASES, _settings(True, 3, 100))
 
 
 def train_word_vectors(
