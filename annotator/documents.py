@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from msgspec import Struct
 
-Method = Literal["exact", "abbreviation", "composite", "vector", "local", "none"]
+Method = Literal["exact", "abbreviation", "composite", "vector", "local", "corrected", "none"]
 
 
 class Span(Struct, frozen=True):
@@ -22,6 +22,7 @@ class Document(Struct, frozen=True):
     text: str
     title: str = ""  # if there is one, `text` starts with it
     spans: tuple[Span, ...] = ()
+    year: int | None = None  # of publication
 
     @classmethod
     def from_parts(cls, id_: str, title: str, abstract: str, spans: tuple[Span, ...] = ()) -> Self:

@@ -61,6 +61,11 @@ INSTALLED_APPS = [
     "portal.abbreviations",
     "portal.training",
     "portal.evaluations",
+    "portal.projects",
+    "portal.submissions",
+    "portal.overviews",
+    "portal.corrections",
+    "portal.workers",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -7,6 +7,11 @@ from portal.previews.views import preview
 
 urlpatterns = [
     path("", include("portal.jobs.urls")),
+    path("", include("portal.projects.urls")),
+    path("", include("portal.submissions.urls")),
+    path("", include("portal.overviews.urls")),
+    path("", include("portal.corrections.urls")),
+    path("", include("portal.workers.urls")),
     path("account/", include("portal.accounts.urls")),
     path("dictionaries/", include("portal.releases.urls")),
     path("dictionaries/<int:release_id>/preview/", preview, name="preview"),

@@ -10,7 +10,10 @@ from portal.api import (
     jobs,
     local_names,
     models,
+    projects,
     releases,
+    submissions,
+    workers,
 )
 
 _router = SimpleRouter()
@@ -33,5 +36,8 @@ urlpatterns = [
     path("annotate/", annotations.annotate, name="annotate"),
     path("normalize/", annotations.normalize, name="normalize"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    *projects.urlpatterns,
+    *submissions.urlpatterns,
+    *workers.urlpatterns,
     *_router.urls,
 ]

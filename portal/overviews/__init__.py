@@ -1,0 +1,1 @@
+"""What is in a job: its concepts, filters and plant-disease pairs."""

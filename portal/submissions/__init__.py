@@ -1,0 +1,1 @@
+"""What people bring: PMIDs, queries, files and lists of names."""
