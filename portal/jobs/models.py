@@ -1,8 +1,9 @@
 import uuid
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models.functions import Now
 from django.urls import reverse
 
 from portal.abbreviations.models import PinsTable
@@ -49,6 +50,14 @@ class JobQuerySet(models.QuerySet["Job"]):
     def visible_to(self, user: User) -> Self:
         return self.filter(project__members=user)
 
+    def editable_by(self, user: User) -> Self:
+        return self.filter(
+            project__membership__user=user, project__membership__role__in=("owner", "editor")
+        )
+
+    def update(self, **fields: Any) -> int:
+        return super().update(changed=Now(), **fields)
+
 
 class Job(PinsTable):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -64,6 +73,7 @@ class Job(PinsTable):
     failed = models.PositiveIntegerField(default=0)  # every document that ended unannotated
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)
+    changed = models.DateTimeField(auto_now=True)  # by progress, a new name or a correction
 
     objects = JobQuerySet.as_manager()
 
@@ -86,6 +96,7 @@ class JobDocument(models.Model):
     reason = models.TextField()
     title = models.TextField()
     text = models.TextField()  # empty until its article is fetched
+    year = models.PositiveSmallIntegerField(null=True)  # of publication
     abbreviations = models.JSONField(db_default=[])
 
     class Meta:

@@ -28,7 +28,7 @@ _REMEMBERED_LINKS = 20_000
 
 
 def as_document(row: JobDocument) -> Document:
-    return Document(row.identifier, row.text, row.title)
+    return Document(row.identifier, row.text, row.title, year=row.year)
 
 
 def store(chunk: Chunk, rows: Sequence[JobDocument], results: Sequence[AnnotatedDocument]) -> None:

@@ -26,8 +26,9 @@ def releases(request: HttpRequest) -> HttpResponse:
 def import_release(request: SignedIn, source_name: str) -> HttpResponse:
     if not (source := IMPORTABLE.get(source_name)):
         raise Http404
-    form = ImportForm(request.POST or None, request.FILES or None)
-    form.fields["file"].required = "official" not in request.POST
+    official = "official" in request.POST
+    form = ImportForm(request.POST or None, None if official else request.FILES or None)
+    form.fields["file"].required = not official
     if form.is_valid():
         with errors_on(form):
             upload, accepted = form.cleaned_data["file"], "accept_terms" in request.POST

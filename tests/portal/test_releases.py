@@ -53,6 +53,12 @@ def test_medic_is_not_imported_until_its_terms_are_shown_and_accepted(browse, ad
     assert not Operation.objects.exists()
 
 
+def test_the_official_button_ignores_a_file_that_was_chosen(browse, admin):
+    fields = {"official": "", "file": upload("mine.zip", "not this one")}
+    browse(admin).post("/dictionaries/import/taxdump/", fields)
+    assert Operation.objects.get().title == "Import NCBI Taxonomy from its official address"
+
+
 def test_the_official_release_is_downloaded(operate, mirror):
     mirror |= {"taxdump.tar.gz": "/moved.zip", "moved.zip": zipped(taxdump_tables())}
     done = operate("releases/", source_name="taxdump")
