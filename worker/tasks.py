@@ -78,15 +78,12 @@ def _work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> None:
     try:
         with repeating(chunk.renew, _RENEWAL_SECONDS):
             work(chunk)
-    except LeaseLostError:
-        logger.warning(
-            "Job %s: another worker took over from document %d.", chunk.job_id, chunk.first
-        )
     except Exception:
-        logger.exception(
-            "Job %s: documents %d to %d failed.", chunk.job_id, chunk.first, chunk.last
-        )
-        chunk.release()
+        if chunk.held().exists():  # else it was cancelled, or another worker has it
+            logger.exception(
+                "Job %s: documents %d to %d failed.", chunk.job_id, chunk.first, chunk.last
+            )
+            chunk.release()
     chunks.wake(step)
 
 

@@ -100,12 +100,29 @@ def _count(job: Job, *, annotated: int = 0, failed: int = 0) -> None:
 
 
 @transaction.atomic
+def cancel(job: Job) -> None:
+    """Stop a job, unless it has finished. Its results stay, and the rest stays pending.
+
+    Workers that hold its chunks lose their leases, so the job can then be deleted.
+    """
+    # Chunks are locked before the job, as workers do. One may be split while this waits for it.
+    while job.chunks.exists():
+        job.chunks.all().delete()
+    Job.objects.filter(pk=job.pk, finished=None, chunks=None).update(
+        status=JobStatus.CANCELLED, finished=timezone.now()
+    )
+    job.refresh_from_db()
+
+
+@transaction.atomic
 def retry(job: Job) -> None:
-    """Run a finished job's failed documents again."""
+    """Run a finished job's failed documents again, and those that cancelling left pending."""
     job.refresh_from_db(from_queryset=Job.objects.select_for_update())
+    if not job.finished:
+        return
     failed = job.documents.filter(status=DocumentStatus.FAILED)
-    if job.finished and (count := failed.update(status=DocumentStatus.PENDING, reason="")):
+    job.failed -= failed.update(status=DocumentStatus.PENDING, reason="")
+    if job.ended < job.total:
         job.status, job.finished, job.problem = JobStatus.QUEUED, None, ""
-        job.failed -= count
         job.save()
         plan(job)

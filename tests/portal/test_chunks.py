@@ -11,6 +11,7 @@ from portal.jobs.models import Chunk, Job, StoredLink, StoredMention
 from portal.jobs.submission import submit
 from portal.leases import LeaseLostError
 from portal.queue import redis
+from worker import tasks
 
 ANNOTATE = Chunk.Step.ANNOTATE
 
@@ -71,6 +72,37 @@ def test_a_document_that_breaks_the_annotator_fails_alone_after_three_tries(
         "failed",
         "annotated",
     ]
+
+
+def test_a_cancelled_job_keeps_its_results_and_can_be_resumed(owner, work):
+    job = submit(owner, documents(450))
+    tasks.annotate_next_chunk()
+    held = chunks.claim(ANNOTATE)
+    chunks.cancel(job)
+    with pytest.raises(LeaseLostError):
+        results.store(held, [], [])
+    work()
+    job.refresh_from_db()
+    assert (job.status, job.annotated, job.failed) == ("cancelled", 200, 0)
+
+    chunks.retry(job)
+    work()
+    chunks.cancel(job)
+    assert (job.status, job.annotated, StoredMention.objects.count()) == ("done", 450, 450)
+
+
+def test_a_job_can_be_deleted_under_its_worker(owner, monkeypatch, caplog):
+    job, annotate = submit(owner, documents(1)), Annotator.annotate
+
+    def deleting(self, given):
+        chunks.cancel(job)
+        job.delete()
+        return annotate(self, given)
+
+    monkeypatch.setattr(Annotator, "annotate", deleting)
+    tasks.annotate_next_chunk()
+    assert not StoredMention.objects.exists()
+    assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
 
 def test_a_small_job_goes_before_the_rest_of_a_large_one(owner):
