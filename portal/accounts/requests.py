@@ -27,7 +27,7 @@ def admin_only(
         request: SignedIn, /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Response:
         if not request.user.is_staff:
-            raise PermissionDenied
+            raise PermissionDenied("Only an admin can do this.")
         return view(request, *args, **kwargs)
 
     return guarded

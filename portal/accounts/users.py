@@ -9,7 +9,7 @@ from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
 
-from portal.accounts.models import ApiToken, Project, User
+from portal.accounts.models import ApiToken, User
 
 
 class _SignInTokens(PasswordResetTokenGenerator):
@@ -34,7 +34,7 @@ def add_user(name: str, *, admin: bool = False) -> User:
         user.set_unusable_password()
         user.full_clean()
         user.save()
-        Project.objects.create(name=name).members.add(user)
+        user.start_project(name)
     if admin:
         user.is_staff = True
         user.save(update_fields=["is_staff"])
@@ -54,14 +54,15 @@ def sign_in_link(user: User) -> str:
     return f"{settings.PUBLIC_URL}{reverse('sign-in-link', args=[user.pk, token])}"
 
 
-def issue_token(user: User, name: str) -> str:
+def issue_token(user: User, name: str, *, read_only: bool = False) -> str:
     token = secrets.token_hex(24)
-    ApiToken.objects.create(user=user, name=name, digest=_digest(token))
+    ApiToken.objects.create(user=user, name=name, digest=_digest(token), read_only=read_only)
     return token
 
 
-def token_holder(token: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
+def find_token(token: str) -> ApiToken | None:
+    valid = ApiToken.objects.filter(user__is_active=True).select_related("user")
+    return valid.filter(digest=_digest(token)).first()
 
 
 def _digest(token: str) -> str:

@@ -8,6 +8,7 @@ from rest_framework.test import APIClient
 
 from annotator.documents import Document
 from dictionaries.sources import SOURCES
+from portal.accounts.models import Role
 from portal.accounts.users import add_user, issue_token
 from portal.jobs.models import Chunk
 from portal.jobs.submission import submit
@@ -38,11 +39,25 @@ def owner():
     return add_user("owner")
 
 
-@pytest.fixture
-def teammate(owner):
-    user = add_user("teammate")
-    owner.project.members.add(user)
+def _member(project, role):
+    user = add_user(role.value)
+    project.memberships.create(user=user, role=role)
     return user
+
+
+@pytest.fixture
+def editor(owner):
+    return _member(owner.project, Role.EDITOR)
+
+
+@pytest.fixture
+def viewer(owner):
+    return _member(owner.project, Role.VIEWER)
+
+
+@pytest.fixture
+def teammate(editor):
+    return editor
 
 
 @pytest.fixture
@@ -67,8 +82,9 @@ def browse():
 
 @pytest.fixture
 def call():
-    def call(user):
-        client = APIClient(HTTP_AUTHORIZATION=f"Token {issue_token(user, 'test')}")
+    def call(user, read_only=False):
+        token = issue_token(user, "test", read_only=read_only)
+        client = APIClient(HTTP_AUTHORIZATION=f"Token {token}")
         client.default_format = "json"
         return client
 
