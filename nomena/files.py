@@ -66,17 +66,16 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
             yield copy
 
 
-def write_output(pieces: Iterable[str], path: Path | None) -> None:
-    """Write UTF-8. An existing file is left as it was unless the whole result is ready."""
-    encoded = (piece.encode() for piece in pieces)
+def write_output(pieces: Iterable[bytes], path: Path | None) -> None:
+    """An existing file is left as it was unless the whole result is ready."""
     if path is None:
-        sys.stdout.buffer.writelines(encoded)
+        sys.stdout.buffer.writelines(pieces)
         sys.stdout.buffer.flush()
         return
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} to write {path.name} in.")
     with tempfile.TemporaryFile() as draft:
-        draft.writelines(encoded)
+        draft.writelines(pieces)
         draft.seek(0)
         with path.open("wb") as file:
             shutil.copyfileobj(draft, file)

@@ -6,7 +6,11 @@ from typing import Any
 import msgspec
 
 from annotator.documents import AnnotatedDocument, Document, Link
+from annotator.formats.provenance import Provenance
 from annotator.formats.records import BadRecord, Record
+
+# JSON allows these raw, but many readers of lines split at them.
+_LINE_ENDS = [(end.encode(), b"\\u%04x" % ord(end)) for end in "\x85\u2028\u2029"]
 
 
 class _Fields(msgspec.Struct):
@@ -65,6 +69,7 @@ def to_json(annotated: AnnotatedDocument) -> dict[str, Any]:
     return {
         "id": document.id,
         "title": document.title,
+        "year": document.year,
         "text": document.text,
         "abbreviations": annotated.abbreviations,
         "mentions": [
@@ -75,10 +80,19 @@ def to_json(annotated: AnnotatedDocument) -> dict[str, Any]:
     }
 
 
-def write(documents: Iterable[AnnotatedDocument]) -> Iterator[str]:
+def write(documents: Iterable[AnnotatedDocument], provenance: Provenance) -> Iterator[bytes]:
+    """Every line states the provenance, so that it can be used apart from the others."""
     for annotated in documents:
-        line = msgspec.json.encode(to_json(annotated)).decode()
-        # JSON allows these raw, but many readers of lines split at them.
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator, f"\\u{ord(separator):04x}")
-        yield line + "\n"
+        line = msgspec.json.encode(to_json(annotated) | {"provenance": provenance})
+        if not line.isascii():
+            for raw, escaped in _LINE_ENDS:
+                line = line.replace(raw, escaped)
+        yield line + b"\n"
+
+
+def array(values: Iterable[object]) -> Iterator[bytes]:
+    """A JSON array, a value at a time."""
+    yield b"["
+    for index, value in enumerate(values):
+        yield (b",\n" if index else b"\n") + msgspec.json.encode(value)
+    yield b"\n]"

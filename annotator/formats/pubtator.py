@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from annotator.documents import AnnotatedDocument, Document, Span
+from annotator.formats.provenance import Provenance, in_one_line
 from annotator.formats.records import BadRecord, Record
 
 _TEXT_LINE = re.compile(r"([^|\t]+)\|([taTA])\|(.*)", re.DOTALL)
 _MENTION_LINE = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]+)(?:\t([^\t]*))?")
 _RELATION_LINE = re.compile(r"[^\t]+\t[^\t\d][^\t]*\t")
-_BREAKS = str.maketrans(dict.fromkeys("\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029", " "))
+_BREAK = re.compile("[\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
 
 
 def split_ids(cell: str) -> tuple[str, ...]:
@@ -62,15 +63,21 @@ def read(lines: Iterable[str]) -> Iterator[Record]:
     yield from finished()
 
 
-def write(documents: Iterable[AnnotatedDocument]) -> Iterator[str]:
-    """Tabs and line breaks become spaces, which leaves the offsets as they are."""
-    for annotated in documents:
+def write(documents: Iterable[AnnotatedDocument], provenance: Provenance) -> Iterator[bytes]:
+    """Tabs and line breaks become spaces, which leaves the offsets as they are.
+
+    The format has no comments, so the provenance is a relation line of the first document.
+    """
+    for index, annotated in enumerate(documents):
         document = annotated.document
-        id_, text = document.id.replace("|", "_"), document.text.translate(_BREAKS)
+        id_, text = document.id.replace("|", "_"), _BREAK.sub(" ", document.text)
         split = len(document.title or text)
         lines = [f"{id_}|t|{text[:split]}", f"{id_}|a|{text[split + 1 :]}"]
-        for m in annotated.mentions:
-            ids = "|".join(m.link.concepts) or "-"
-            cells = id_, m.start, m.end, text[m.start : m.end], m.type.capitalize(), ids
-            lines.append("\t".join(map(str, cells)))
-        yield "\n".join(lines) + "\n\n"
+        lines += [
+            f"{id_}\t{m.start}\t{m.end}\t{text[m.start : m.end]}\t{m.type.capitalize()}\t"
+            + ("|".join(m.link.concepts) or "-")
+            for m in annotated.mentions
+        ]
+        if provenance and not index:
+            lines.append(f"{id_}\tProvenance\tNomena\t{in_one_line(provenance)}")
+        yield "\n".join(lines).encode() + b"\n\n"

@@ -28,7 +28,9 @@ def read(content, name="upload", **options):
 
 
 def written(format_name, document, *mentions):
-    return "".join(WRITERS[format_name].write([AnnotatedDocument(document, (), mentions)]))
+    return b"".join(
+        WRITERS[format_name].write([AnnotatedDocument(document, (), mentions)])
+    ).decode()
 
 
 @pytest.mark.parametrize(
