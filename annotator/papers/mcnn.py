@@ -102,7 +102,7 @@ class Inputs:
 
     def prepare(self, text: str) -> Prepared:
         tokens = paper_tokens(text)
-        lengths = np.diff(sentence_bounds(tokens))
+        lengths = np.diff(sentence_bounds(text, tokens))
         places = np.arange(len(tokens.words)) + REACH * np.repeat(np.arange(len(lengths)), lengths)
         words = np.full(len(places) + REACH * len(lengths), PADDING, object)
         words[places] = tokens.words

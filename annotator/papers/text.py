@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-import numpy as np
 import Stemmer
 
+from annotator.sentences import sentence_spans
 from annotator.tokens import Tokens, tokenize
 
 # The paper's separators, and the stop, comma and quote that it must have split off too.
@@ -34,20 +34,10 @@ def stems(name: str) -> list[str]:
     return list(_PORTER.stemWords(name_words(name)))
 
 
-def sentence_bounds(tokens: Tokens) -> list[int]:
+def sentence_bounds(text: str, tokens: Tokens) -> list[int]:
     """The first token of each sentence, and then the number of tokens."""
-    words = tokens.words
-    spaced = np.flatnonzero(tokens.starts[1:] > tokens.ends[:-1]) + 1
-    firsts = (
-        at
-        for at in spaced.tolist()
-        if words[at - 1] in ".?!" and not words[at].islower() and not _is_initial(words[at - 2])
-    )
-    return [0, *firsts, len(words)]
-
-
-def _is_initial(word: str) -> bool:
-    return len(word) == 1 and word.isupper()
+    starts = [start for start, _ in sentence_spans(text)[1:]]
+    return [0, *tokens.starts.searchsorted(starts).tolist(), len(tokens.words)]
 
 
 class ExactMatcher:

@@ -4,7 +4,7 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from enum import Flag, auto
-from itertools import islice, pairwise
+from itertools import islice
 
 import msgspec
 from msgspec.structs import replace
@@ -14,9 +14,10 @@ from annotator.documents import Document, Span
 from annotator.models import Model
 from annotator.papers.normalizers import joined
 from annotator.papers.ranking import dictionary_names, plain
-from annotator.papers.text import ExactMatcher, name_words, paper_tokens, sentence_bounds, stems
+from annotator.papers.text import ExactMatcher, name_words, paper_tokens, stems
 from annotator.passages import Passage
 from annotator.recognition.convolutional import ConvolutionalRecognizer
+from annotator.sentences import sentence_spans
 from annotator.training.materials import Materials, Point
 
 ABSTRACTS = 10_000  # of the unlabeled text, evenly spread
@@ -67,9 +68,7 @@ def _exact_mentions(texts: list[str], materials: Materials) -> Iterator[list[tup
 
 
 def _sentences(document: Document) -> Iterator[Document]:
-    tokens = paper_tokens(document.text)
-    for first, stop in pairwise(sentence_bounds(tokens) if tokens.words else ()):
-        start, end = int(tokens.starts[first]), int(tokens.ends[stop - 1])
+    for start, end in sentence_spans(document.text):
         inside = (s for s in document.spans if start <= s.start and s.end <= end)
         spans = tuple(replace(s, start=s.start - start, end=s.end - start) for s in inside)
         yield Document("", document.text[start:end], spans=spans)
