@@ -18,6 +18,10 @@ _QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
 
 def plan(job: Job) -> None:
     """Cut the job's pending documents into chunks."""
+    if not job.total:  # its documents are still to be found by a PubMed search
+        Chunk.objects.create(job=job, first=0, last=0, step=Chunk.Step.FETCH)
+        sweep()
+        return
     pending = job.documents.filter(status=DocumentStatus.PENDING).order_by("position")
     planned: list[Chunk] = []
     count = size = 0
@@ -58,6 +62,7 @@ def claim(step: Chunk.Step) -> Chunk | None:
                 f"It could not be processed in {MAX_ATTEMPTS} tries. The workers' logs say why."
             )
             failed = chunk.pending().update(status=DocumentStatus.FAILED, reason=reason)
+            Job.objects.filter(pk=chunk.job_id, total=0).update(problem=reason)  # it was a search
             finish(chunk, failed=failed)
         elif chunk.attempts and step == Chunk.Step.ANNOTATE and chunk.first < chunk.last:
             _split(chunk)
@@ -94,7 +99,9 @@ def _count(job: Job, *, annotated: int = 0, failed: int = 0) -> None:
     )
     job.refresh_from_db()
     if job.ended == job.total:
-        broken = not job.annotated and job.documents.filter(status=DocumentStatus.FAILED).exists()
+        broken = not job.annotated and (
+            job.problem or job.documents.filter(status=DocumentStatus.FAILED).exists()
+        )
         job.status, job.finished = JobStatus.FAILED if broken else JobStatus.DONE, timezone.now()
         job.save(update_fields=["status", "finished"])
 
@@ -122,7 +129,7 @@ def retry(job: Job) -> None:
         return
     failed = job.documents.filter(status=DocumentStatus.FAILED)
     job.failed -= failed.update(status=DocumentStatus.PENDING, reason="")
-    if job.ended < job.total:
+    if job.ended < job.total or not job.total:
         job.status, job.finished, job.problem = JobStatus.QUEUED, None, ""
         job.save()
         plan(job)
