@@ -10,7 +10,9 @@ from portal.home import Home
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
-BASE_DIR = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parent
+# An install holds the templates and static files inside this package, and a checkout beside it.
+BASE_DIR = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 HOME = Home.locate().create()
 
 PUBLIC_URL = env.str("NOMENA_URL", default="http://127.0.0.1:8000").rstrip("/")
@@ -22,6 +24,12 @@ NCBI_API_KEY = env.str("NCBI_API_KEY", default="")
 NCBI_EMAIL = env.str("NCBI_EMAIL", default="")
 DOWNLOAD_MIRROR = env.str("NOMENA_DOWNLOAD_MIRROR", default="")
 DEVICE = env.str("NOMENA_DEVICE", default="auto")
+LEASE_SECONDS = env.float("NOMENA_LEASE_SECONDS", default=30)
+
+OWNERS_ADD_USERS = env.bool("NOMENA_OWNERS_ADD_USERS", default=False)
+API_RATE = env.str("NOMENA_API_RATE", default="500 per 10 seconds")  # for each token
+SIGN_IN_RATE = "10 per 15 minutes"
+RESET_MAIL_RATE = "3 per hour"
 
 MAX_REQUEST_BYTES = 100 * 2**20
 MAX_UPLOAD_BYTES = 500 * 2**20  # a file is kept on disk, so it may be larger than other requests
@@ -29,12 +37,28 @@ MAX_JOB_DOCUMENTS = 200_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_REQUEST_BYTES
 
 DEBUG = False
-SECRET_KEY = HOME.secret_key()
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(PUBLIC_URL).hostname]
+SECRET_KEY = env.str("NOMENA_SECRET_KEY", default="") or HOME.secret_key()
+_PUBLIC = urlsplit(PUBLIC_URL)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", _PUBLIC.hostname]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 # Browsers share cookies between a host's ports, where other Django sites use the default names.
 SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "nomena_session", "nomena_csrf"
+
+if _PUBLIC.scheme == "https":  # gunicorn speaks plain HTTP, so a proxy stands in front
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _PUBLIC.netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^api/v1/metrics/$"]  # monitors bypass the proxy
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Entering a domain in the browsers' preload list is for its owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+
+SENDS_MAIL = bool(env.str("NOMENA_EMAIL_URL", default=""))
+if SENDS_MAIL:
+    vars().update(env.email_url("NOMENA_EMAIL_URL"))
+DEFAULT_FROM_EMAIL = env.str("NOMENA_EMAIL_FROM", default=f"nomena@{_PUBLIC.hostname}")
+EMAIL_TIMEOUT = 10
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -106,7 +130,7 @@ LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "home"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-MEDIA_ROOT = HOME.folder("files")
+MEDIA_ROOT = Path(env.str("NOMENA_FILES", default="") or HOME.folder("files"))
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [BASE_DIR / "static"]
 WHITENOISE_USE_FINDERS = True  # there is no build step, so nothing to collect
@@ -142,4 +166,5 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {name: {"level": "INFO"} for name in ("portal", "worker")},
 }
