@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
@@ -11,14 +11,19 @@ from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header, urlencode
 from django.utils.text import slugify
 
+from annotator.formats.provenance import Provenance
+from annotator.formats.writers import Writer
 from dictionaries.files import InputError
+
+_Content = TypeVar("_Content")
 
 
 def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "page") -> Page[Any]:
     """The page that the request asks for, with the query strings of its neighbours."""
     page = Paginator(rows, size).get_page(request.GET.get(parameter))
     for name, step in (("previous_query", -1), ("next_query", 1)):
-        setattr(page, name, urlencode(request.GET.dict() | {parameter: page.number + step}))
+        query = dict(request.GET.lists()) | {parameter: [str(page.number + step)]}
+        setattr(page, name, urlencode(query, doseq=True))
     return page
 
 
@@ -44,14 +49,20 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
 
 
 def download(
-    pieces: Iterable[str], name: str, ending: str, media_type: str
+    pieces: Iterable[str] | Iterable[bytes], name: str, ending: str, content_type: str
 ) -> StreamingHttpResponse:
     file_name = f"{slugify(name.replace('.', ' '))[:60] or 'export'}.{ending}"
     return StreamingHttpResponse(
         pieces,
-        content_type=f"{media_type}; charset=utf-8",
+        content_type=content_type,
         headers={"Content-Disposition": content_disposition_header(True, file_name) or ""},
     )
+
+
+def download_as(
+    writer: Writer[_Content], content: _Content, name: str, provenance: Provenance | None = None
+) -> StreamingHttpResponse:
+    return download(writer.write(content, provenance), name, writer.ending, writer.content_type)
 
 
 class _ManyFilesInput(forms.FileInput):
