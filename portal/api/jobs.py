@@ -50,6 +50,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         fields = (
             "id",
             "name",
+            "query",
             "status",
             "counts",
             "problem",

@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 from django.urls import reverse
 
 from portal.abbreviations.models import PinsTable
-from portal.accounts.models import Project, User
+from portal.accounts.models import Project, Role, User
 from portal.leases import Leased
 from portal.registry.models import StoredModel
 from portal.releases.models import Release
@@ -51,9 +51,7 @@ class JobQuerySet(models.QuerySet["Job"]):
         return self.filter(project__members=user)
 
     def editable_by(self, user: User) -> Self:
-        return self.filter(
-            project__membership__user=user, project__membership__role__in=("owner", "editor")
-        )
+        return self.filter(project__in=user.projects_as(Role.EDITOR))
 
     def update(self, **fields: Any) -> int:
         return super().update(changed=Now(), **fields)
@@ -64,6 +62,8 @@ class Job(PinsTable):
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     owner = models.ForeignKey(User, models.PROTECT, related_name="jobs")
     name = models.CharField(max_length=200)
+    query = models.TextField(default="")  # a PubMed search; `total` is 0 until a worker has run it
+    choices = models.JSONField(default=dict)  # the ids of releases and models that were asked for
     setups = models.ManyToManyField(Setup, related_name="jobs")
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     status = models.CharField(max_length=20, choices=JobStatus, default=JobStatus.QUEUED)

@@ -25,6 +25,8 @@ class Migration(migrations.Migration):
                 ("abbreviation_version", models.PositiveIntegerField(default=0)),
                 ("id", models.UUIDField(default=uuid.uuid4, primary_key=True, serialize=False)),
                 ("name", models.CharField(max_length=200)),
+                ("query", models.TextField(default="")),
+                ("choices", models.JSONField(default=dict)),
                 (
                     "status",
                     models.CharField(
