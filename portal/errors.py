@@ -4,10 +4,15 @@ from http import HTTPStatus
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+from django.urls import reverse
+
+
+def is_call(request: HttpRequest) -> bool:
+    return request.path.startswith("/api/") and request.path != reverse("api-docs")
 
 
 def error_response(request: HttpRequest, status: int, message: str) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if is_call(request):
         return JsonResponse({"detail": message}, status=status)
     # Rendered without the request, since the database may be what failed.
     page = render_to_string("error.html", {"title": HTTPStatus(status).phrase, "message": message})
@@ -20,6 +25,11 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
     return error_response(request, 403, str(exception) or "You may not do this.")
+
+
+def stale_form(request: HttpRequest, reason: str) -> HttpResponse:
+    message = f"The form is out of date, or came from another site. Reload its page. ({reason})"
+    return error_response(request, 403, message)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -6,12 +6,16 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
-from portal.errors import error_response
+from portal.errors import error_response, is_call
 
 _View = Callable[[HttpRequest], HttpResponse]
-_POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
 
 
 def content_security_policy(get_response: _View) -> _View:
@@ -23,17 +27,24 @@ def content_security_policy(get_response: _View) -> _View:
     return middleware
 
 
-def request_size_limit(get_response: _View) -> _View:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        length = request.headers.get("Content-Length", "")
-        is_upload = request.content_type == "multipart/form-data"
-        limit = settings.MAX_UPLOAD_BYTES if is_upload else settings.MAX_REQUEST_BYTES
+class RequestSizeLimit(MiddlewareMixin):
+    """Refuses a body by its stated length, before any of it is read."""
+
+    def process_view(self, request: HttpRequest, *_: object) -> HttpResponse | None:
+        length, limit = request.headers.get("Content-Length", ""), _size_limit(request)
+        if not length and "Transfer-Encoding" in request.headers:  # Django would see no body
+            return error_response(request, 411, "Send the request with a Content-Length.")
         if length.isdecimal() and int(length) > limit:
             message = f"A request holds at most {limit // 2**20} MB. Gzip the file, or split it."
             return error_response(request, 413, message)
-        return get_response(request)
+        return None
 
-    return middleware
+
+def _size_limit(request: HttpRequest) -> int:
+    if not is_call(request) and not request.user.is_authenticated:  # a call checks its token first
+        return settings.MAX_ANONYMOUS_BYTES
+    is_upload = request.content_type == "multipart/form-data"
+    return settings.MAX_UPLOAD_BYTES if is_upload else settings.MAX_REQUEST_BYTES
 
 
 class SignInRequired(LoginRequiredMiddleware):

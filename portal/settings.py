@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).resolve().parent
 BASE_DIR = _PACKAGE if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent
 HOME = Home.locate().create()
 
-PUBLIC_URL = env.str("NOMENA_URL", default="http://127.0.0.1:8000").rstrip("/")
+PUBLIC_URL: str = env.str("NOMENA_URL", default="http://127.0.0.1:8000").rstrip("/")
 DATABASES = {"default": env.db("DATABASE_URL", default="postgres:///nomena")}
 DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
 REDIS_URL = env.str("REDIS_URL", default="redis://127.0.0.1:6379/0")
@@ -31,6 +31,7 @@ API_RATE = env.str("NOMENA_API_RATE", default="500 per 10 seconds")  # for each 
 SIGN_IN_RATE = "10 per 15 minutes"
 RESET_MAIL_RATE = "3 per hour"
 
+MAX_ANONYMOUS_BYTES = 2**20
 MAX_REQUEST_BYTES = 100 * 2**20
 MAX_UPLOAD_BYTES = 500 * 2**20  # a file is kept on disk, so it may be larger than other requests
 MAX_JOB_DOCUMENTS = 200_000
@@ -71,6 +72,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "rest_framework",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "portal.accounts",
     "portal.releases",
     "portal.registry",
@@ -95,15 +97,16 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "portal.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "portal.middleware.request_size_limit",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "portal.middleware.SignInRequired",
+    "portal.middleware.RequestSizeLimit",
+    "django.middleware.csrf.CsrfViewMiddleware",  # it reads the body, so it follows those two
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+CSRF_FAILURE_VIEW = "portal.errors.stale_form"
 ROOT_URLCONF = "portal.urls"
 APPEND_SLASH = False  # clients follow its redirect with a GET, so a POST would seem to succeed
 TEMPLATES = [
@@ -149,9 +152,14 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Nomena",
     "VERSION": "1",
-    "SERVE_INCLUDE_SCHEMA": False,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "portal.api.schema.add_errors",
+    ],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "Role": "portal.accounts.models.Role",
         "Status": "portal.jobs.models.JobStatus",
         "Split": "annotator.evaluation.corpora.SPLITS",
         "MistakeKind": "portal.evaluations.models.MISTAKE_KINDS",

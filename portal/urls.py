@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from portal import errors, health
+from portal.api.schema import docs
 from portal.audit.views import audit
 from portal.operations.views import operation
 from portal.previews.views import preview
@@ -12,7 +13,7 @@ urlpatterns = [
     path("", include("portal.overviews.urls")),
     path("", include("portal.corrections.urls")),
     path("", include("portal.workers.urls")),
-    path("account/", include("portal.accounts.urls")),
+    path("", include("portal.accounts.urls")),
     path("dictionaries/", include("portal.releases.urls")),
     path("dictionaries/<int:release_id>/preview/", preview, name="preview"),
     path("dictionaries/local/<slug:entity_type>/", include("portal.localnames.urls")),
@@ -24,6 +25,7 @@ urlpatterns = [
     path("evaluations/", include("portal.evaluations.urls")),
     path("audit/", audit, name="audit"),
     path("operations/<int:operation_id>/", operation, name="operation"),
+    path("api/docs/", docs, name="api-docs"),
     path("api/v1/", include("portal.api.urls")),
     path("healthz", health.healthz, name="healthz"),
 ]

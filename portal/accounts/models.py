@@ -1,5 +1,7 @@
 from django.contrib.auth.models import AbstractUser
 from django.db import models, transaction
+from django.db.models.functions import Lower
+from django.urls import reverse
 
 
 class Role(models.TextChoices):
@@ -12,6 +14,15 @@ class Role(models.TextChoices):
 
 class User(AbstractUser):
     """An admin (`is_staff`) manages what is shared, but does not see other projects' jobs."""
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                Lower("username"),
+                name="one_user_a_name",
+                violation_error_message="That name is taken, in other capitals.",
+            ),
+        )
 
     def projects_as(self, least: Role) -> models.QuerySet["Project"]:
         """Where this user has that role or a higher one, in the order joined."""
@@ -37,6 +48,9 @@ class Project(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.pk])
 
 
 class Membership(models.Model):

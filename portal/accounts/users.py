@@ -1,28 +1,32 @@
 """Making users, and the secrets that let them in."""
 
-import hashlib
 import secrets
+from typing import Any
 
 from django.conf import settings
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.http import urlsafe_base64_encode
 
+from portal.accounts.digests import digest_of, new_secret
 from portal.accounts.models import ApiToken, User
 
 
-class _SignInTokens(PasswordResetTokenGenerator):
-    """Valid for three days, or until the user next signs in."""
+class _LinkTokens(PasswordResetTokenGenerator):
+    """Valid for three days, or until the user next signs in or their password or e-mail changes."""
 
-    key_salt = "nomena.sign-in"
+    def __init__(self, purpose: str) -> None:
+        super().__init__()
+        self.key_salt = f"nomena.{purpose}"
 
-    def _make_hash_value(self, user: AbstractBaseUser, timestamp: int) -> str:
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
         # Django's own drops the microseconds, so two sign-ins in a second would look like one.
-        return f"{user.pk} {user.password} {user.last_login} {timestamp}"
+        return f"{super()._make_hash_value(user, timestamp)} {user.last_login} {user.is_active}"
 
 
-sign_in_tokens = _SignInTokens()
+sign_in_tokens, password_tokens = _LinkTokens("sign-in"), _LinkTokens("password")
 
 
 @transaction.atomic
@@ -35,35 +39,39 @@ def add_user(name: str, *, admin: bool = False) -> User:
         user.full_clean()
         user.save()
         user.start_project(name)
-    if admin:
-        user.is_staff = True
-        user.save(update_fields=["is_staff"])
+    user.is_active, user.is_staff = True, user.is_staff or admin
+    user.save(update_fields=["is_active", "is_staff"])
     return user
 
 
 def first_admin() -> User:
-    if admin := User.objects.filter(is_staff=True).order_by("pk").first():
+    if admin := User.objects.filter(is_staff=True, is_active=True).order_by("pk").first():
         return admin
     # An ordinary user who happens to be called "admin" must not be promoted.
-    taken = User.objects.filter(username="admin").exists()
+    taken = User.objects.filter(username__iexact="admin").exists()
     return add_user(f"admin-{secrets.token_hex(2)}" if taken else "admin", admin=True)
 
 
 def sign_in_link(user: User) -> str:
     token = sign_in_tokens.make_token(user)
-    return f"{settings.PUBLIC_URL}{reverse('sign-in-link', args=[user.pk, token])}"
+    return settings.PUBLIC_URL + reverse("sign-in-link", args=[user.pk, token])
+
+
+def password_link(user: User) -> str:
+    """Opening it changes nothing, so it survives the previews of mail and chat programs."""
+    arguments = [urlsafe_base64_encode(str(user.pk).encode()), password_tokens.make_token(user)]
+    return settings.PUBLIC_URL + reverse("choose-password", args=arguments)
 
 
 def issue_token(user: User, name: str, *, read_only: bool = False) -> str:
-    token = secrets.token_hex(24)
-    ApiToken.objects.create(user=user, name=name, digest=_digest(token), read_only=read_only)
+    token = new_secret()
+    user.tokens.create(name=name, digest=digest_of(token), read_only=read_only)
     return token
 
 
-def find_token(token: str) -> ApiToken | None:
-    valid = ApiToken.objects.filter(user__is_active=True).select_related("user")
-    return valid.filter(digest=_digest(token)).first()
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
+def use_token(token: str) -> ApiToken | None:
+    valid = ApiToken.objects.filter(digest=digest_of(token), user__is_active=True)
+    found, today = valid.select_related("user").first(), timezone.localdate()
+    if found and found.last_used != today:
+        valid.update(last_used=today)
+    return found

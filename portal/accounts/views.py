@@ -1,49 +1,29 @@
-from django import forms
+"""A user's own account."""
+
+from django.conf import settings
 from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_POST
+from django.views.decorators.http import require_POST
 
-from portal.accounts.models import User
+from portal.accounts.forms import EmailForm, NewPasswordForm, PasswordChangeForm, TokenForm
 from portal.accounts.requests import SignedIn
-from portal.accounts.users import issue_token, sign_in_tokens
-
-_BY_LINK = "signed_in_by_link"
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(max_length=100, label="What is it for?")
+from portal.accounts.signing_in import BY_LINK
+from portal.accounts.users import issue_token
 
 
-@login_not_required
-@require_GET
-def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
-    user = User.objects.filter(pk=user_id, is_active=True).first()
-    if sign_in_tokens.check_token(user, token):
-        auth.login(request, user)
-        request.session[_BY_LINK] = True
-    elif not request.user.is_authenticated or request.user != user:
-        messages.error(request, "That link was used already, or is more than three days old.")
-        return redirect("sign-in")
-    return redirect("home")
-
-
-def _password_form(request: SignedIn, data: QueryDict | None = None) -> "SetPasswordForm[User]":
-    """A sign-in link is how a forgotten password is replaced, so it waives the old one."""
-    waived = request.session.get(_BY_LINK) or not request.user.has_usable_password()
-    form = (SetPasswordForm if waived else PasswordChangeForm)(request.user, data)
-    form.fields["new_password1"].help_text = "At least eight characters, and not a common one."
-    form.fields["new_password2"].help_text = ""
-    return form
+def _password_form(request: SignedIn, data: QueryDict | None = None) -> NewPasswordForm:
+    """A sign-in link lets in one who is locked out, so it waives the old password."""
+    waived = request.session.get(BY_LINK) or not request.user.has_usable_password()
+    return (NewPasswordForm if waived else PasswordChangeForm)(request.user, data)
 
 
 @never_cache
 def account(request: SignedIn, **shown: object) -> HttpResponse:
     context = {
         "password_form": _password_form(request),
+        "email_form": EmailForm(request.user) if settings.SENDS_MAIL else None,
         "token_form": TokenForm(),
         "tokens": request.user.tokens.order_by("-created"),
     }
@@ -56,8 +36,19 @@ def set_password(request: SignedIn) -> HttpResponse:
     if not form.is_valid():
         return account(request, password_form=form)
     auth.update_session_auth_hash(request, form.save())
-    request.session.pop(_BY_LINK, None)
+    request.session.pop(BY_LINK, None)
     messages.success(request, "Your password is set.")
+    return redirect("account")
+
+
+@require_POST
+def set_email(request: SignedIn) -> HttpResponse:
+    form = EmailForm(request.user, request.POST)
+    if not form.is_valid():
+        return account(request, email_form=form)
+    request.user.email = form.cleaned_data["email"]
+    request.user.save(update_fields=["email"])
+    messages.success(request, "Your e-mail address is saved.")
     return redirect("account")
 
 
@@ -66,7 +57,7 @@ def add_token(request: SignedIn) -> HttpResponse:
     form = TokenForm(request.POST)
     if not form.is_valid():
         return account(request, token_form=form)
-    return account(request, new_token=issue_token(request.user, form.cleaned_data["name"]))
+    return account(request, new_token=issue_token(request.user, **form.cleaned_data))
 
 
 @require_POST

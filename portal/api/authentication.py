@@ -1,11 +1,13 @@
 from typing import Any, cast
 
+from django.conf import settings
 from rest_framework import authentication, permissions
-from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied, Throttled
 from rest_framework.request import Request
 
 from portal.accounts.models import ApiToken, User
-from portal.accounts.users import find_token
+from portal.accounts.users import use_token
+from portal.rates import take_turn
 
 _STORE_NOTHING = ("annotate", "normalize")
 
@@ -19,9 +21,12 @@ class TokenAuthentication(authentication.TokenAuthentication):
         return found
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        if token := find_token(key):
-            return token.user, token
-        raise AuthenticationFailed("The token is unknown or was revoked.")
+        token = use_token(key)
+        if token is None:
+            raise AuthenticationFailed("The token is unknown or was revoked.")
+        if wait := take_turn(settings.API_RATE, "api", token.digest):
+            raise Throttled(wait, f"Too many calls: the limit is {settings.API_RATE}.")
+        return token.user, token
 
 
 def _only_reads(request: Request) -> bool:

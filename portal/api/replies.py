@@ -1,6 +1,6 @@
 """Every reply that is not an export is JSON, whatever the client says it accepts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
@@ -10,6 +10,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import CursorPagination, PageNumberPagination
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.settings import api_settings
 
 from dictionaries.files import InputError
 from portal.queue import NoWorkerError
@@ -70,4 +71,20 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
             error = ParseError("The JSON is nested too deeply.")
         case NoWorkerError():
             error = Unavailable()
+        case serializers.ValidationError(detail=fields):
+            by_field = fields if isinstance(fields, dict) else {}
+            return Response(by_field | {"detail": " ".join(_sentences(fields))}, 400)
     return views.exception_handler(error, context)
+
+
+def _sentences(errors: object, place: str = "") -> Iterator[str]:
+    match errors:
+        case dict():
+            for field, inner in errors.items():
+                name = "" if field == api_settings.NON_FIELD_ERRORS_KEY else field
+                yield from _sentences(inner, f"{place}.{name}".strip("."))
+        case list():
+            for inner in errors:
+                yield from _sentences(inner, place)
+        case _:
+            yield f"{place}: {errors}" if place else str(errors)

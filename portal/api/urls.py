@@ -1,9 +1,9 @@
 from django.urls import path
-from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from portal.api import (
     abbreviations,
+    accounts,
     activity,
     annotations,
     corpora,
@@ -12,6 +12,7 @@ from portal.api import (
     models,
     projects,
     releases,
+    schema,
     submissions,
     workers,
 )
@@ -35,7 +36,8 @@ app_name = "api"
 urlpatterns = [
     path("annotate/", annotations.annotate, name="annotate"),
     path("normalize/", annotations.normalize, name="normalize"),
-    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("schema/", schema.schema, name="schema"),
+    *accounts.urlpatterns,
     *projects.urlpatterns,
     *submissions.urlpatterns,
     *workers.urlpatterns,

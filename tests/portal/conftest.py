@@ -30,7 +30,8 @@ def django_db_setup(django_db_setup, django_db_blocker, medic_file, taxdump_file
 
 
 @pytest.fixture(autouse=True)
-def _clean(db):
+def _clean(db, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
     redis().flushall()
 
 
