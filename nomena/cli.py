@@ -1,14 +1,11 @@
 """The `nomena` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
-from typer import Argument, Option
 
 from dictionaries.files import InputError
-from nomena import annotating, training
+from nomena import annotating, serving, training
 
 app = typer.Typer(
     help="Find disease and plant names in text, and link them to ranked concepts.",
@@ -17,36 +14,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-HomeOption = Annotated[
-    Path | None,
-    Option(help="The folder that holds all data.", envvar="NOMENA_HOME", file_okay=False),
-]
-
-
-@app.command()
-def up(
-    home: HomeOption = None,
-    port: Annotated[int, Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 8000,
-) -> None:
-    """Start the portal with its database, queue and workers. Ctrl-C stops them all."""
-    from nomena.launcher.portal import run_portal
-    from portal.home import Home
-
-    run_portal(Home.locate(home), port)
-
-
-@app.command(
+app.command()(serving.up)
+app.command()(serving.worker)
+app.command(
     context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False},
     add_help_option=False,
-)
-def manage(args: Annotated[list[str] | None, Argument()] = None, home: HomeOption = None) -> None:
-    """Run a management command, such as add_user or import_release."""
-    from nomena.launcher.management import run_command
-    from portal.home import Home
-
-    run_command(Home.locate(home), args or [])
-
-
+)(serving.manage)
+app.command()(serving.backup)
+app.command()(serving.restore)
 app.command("annotate", help="Find and link the names in files. Needs no server.")(
     annotating.annotate
 )

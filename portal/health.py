@@ -1,7 +1,9 @@
 """Whether a job can run."""
 
+from collections.abc import Collection
+
 from django.contrib.auth.decorators import login_not_required
-from django.db import DatabaseError
+from django.db import Error as DatabaseError
 from django.http import HttpRequest, JsonResponse
 from redis import RedisError
 
@@ -12,11 +14,12 @@ from portal.releases.models import Release
 _FOR_JOBS = (Queue.INTERACTIVE, Queue.BULK, Queue.FETCH)
 
 
-def problems() -> list[str]:
+def problems(queues: Collection[str] = _FOR_JOBS) -> list[str]:
     try:
         active = set(Release.objects.filter(active=True).values_list("type", flat=True))
         found = [f"No {name} release is active." for name in ENTITY_TYPES if name not in active]
-        return found + [f"No worker serves the {q} queue." for q in _FOR_JOBS if not is_served(q)]
+        unserved = [queue for queue in _FOR_JOBS if queue in queues and not is_served(queue)]
+        return found + [f"No worker serves the {queue} queue." for queue in unserved]
     except DatabaseError:
         return ["The database cannot be reached."]
     except RedisError:

@@ -31,6 +31,9 @@ class Home:
             raise InputError(f"{self.path} was made by a newer release of Nomena.")
         return self
 
+    def exists(self) -> bool:
+        return (self.path / "format").exists()
+
     def secret_key(self) -> str:
         return self._written_once("secret-key", secrets.token_urlsafe(50))
 

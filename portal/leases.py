@@ -10,10 +10,12 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Self
 
+from django.conf import settings
 from django.db import models, transaction
+from django.db.models import F
 from django.db.models.functions import Now
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.LEASE_SECONDS)
 MAX_ATTEMPTS = 3
 
 
@@ -26,22 +28,39 @@ class Leased(models.Model):
     lease = models.UUIDField(null=True)
     available = models.DateTimeField(db_default=Now())  # when its lease, if it has one, lapses
 
+    _counted = False  # whether this holder's attempt is among `attempts`
+
     class Meta:
         abstract = True
 
     def take(self) -> None:
-        """Count the attempt before it is made, since it may kill the worker. Lock the row first."""
-        self.attempts, self.lease, self.available = self.attempts + 1, uuid.uuid4(), Now() + LEASE
+        """Lock the row first."""
+        self.lease, self.available = uuid.uuid4(), Now() + LEASE
         self.save()
 
     def held(self) -> models.QuerySet[Self]:
-        return type(self)._default_manager.filter(pk=self.pk, lease=self.lease)
+        return self._row().filter(lease=self.lease)
+
+    def _row(self) -> models.QuerySet[Self]:
+        return type(self)._default_manager.filter(pk=self.pk)
+
+    def count_attempt(self) -> None:
+        """Count it before it is made, if it may kill the worker."""
+        if not self._counted:
+            self._counted = bool(self.held().update(attempts=F("attempts") + 1))
 
     def renew(self) -> None:
         self.held().update(available=Now() + LEASE)
 
     def release(self) -> None:
         self.held().update(available=Now(), lease=None)
+
+    def give_back(self) -> None:
+        """Release it as if it had not been tried, since what went wrong was no fault of its own."""
+        if self._counted:  # even if the lease lapsed during an outage
+            self._row().filter(attempts__gt=0).update(attempts=F("attempts") - 1)
+            self._counted = False
+        self.release()
 
     @contextmanager
     def still_held(self) -> Iterator[None]:

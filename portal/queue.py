@@ -14,7 +14,7 @@ from redis import Redis, RedisError
 
 logger = logging.getLogger(__name__)
 PATIENCE = 120  # seconds that a caller waits for a worker's answer
-_HEARTBEAT_LIFE = 20
+HEARTBEAT_LIFE = 20
 
 
 class Queue(StrEnum):
@@ -49,17 +49,21 @@ def redis() -> Redis:
     return Redis.from_url(settings.REDIS_URL, socket_timeout=5)
 
 
-def nudge(task: str, queue: Queue, times: int = 1) -> None:
-    """On commit, tell workers to look. The sweeper makes up for a lost message."""
+def nudge(task: str, queue: Queue, *args: object, times: int = 1) -> None:
+    """On commit, tell workers to look. Idle workers also look by themselves, so one may be lost."""
 
     def send() -> None:
         try:
             for _ in range(times):
-                app.send_task(task, queue=queue, expires=60, ignore_result=True, retry=False)
+                app.send_task(task, args, queue=queue, expires=60, ignore_result=True, retry=False)
         except (OperationalError, RedisError) as error:
             logger.warning("The broker did not take %s: %s", task, error)
 
     transaction.on_commit(send)
+
+
+def wake(queue: Queue, times: int = 1) -> None:
+    nudge("work_through", queue, queue, times=times)
 
 
 def ask(task: str, *args: object) -> Any:
@@ -75,13 +79,9 @@ def ask(task: str, *args: object) -> Any:
     return answer
 
 
-def record_heartbeat(queue: str) -> None:
-    redis().set(f"nomena:heartbeat:{queue}", 1, ex=_HEARTBEAT_LIFE)
-
-
-def forget_heartbeats() -> None:
-    redis().delete(*(f"nomena:heartbeat:{queue}" for queue in Queue))
+def mark_served(queue: Queue) -> None:
+    redis().set(f"nomena:served:{queue}", 1, ex=HEARTBEAT_LIFE)
 
 
 def is_served(queue: Queue) -> bool:
-    return bool(redis().exists(f"nomena:heartbeat:{queue}"))
+    return bool(redis().exists(f"nomena:served:{queue}"))

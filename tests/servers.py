@@ -17,8 +17,10 @@ NOWHERE = "http://127.0.0.1:9/"
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config):
     # Whatever the developer's shell points at, the tests must not touch it.
-    for name in (*SERVER_SETTINGS, "NCBI_API_KEY", "NCBI_EMAIL"):
-        os.environ.pop(name, None)
+    for name in list(os.environ):
+        ours = name in SERVER_SETTINGS or name.startswith(("NOMENA_", "NCBI_"))
+        if ours and name != "NOMENA_TEST_DATA":
+            del os.environ[name]
     stack = ExitStack()
     early_config.add_cleanup(stack.close)
     home = Home(Path(stack.enter_context(tempfile.TemporaryDirectory())))

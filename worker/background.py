@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from django.db import close_old_connections, connections
 
+from worker.outages import is_outage
+
 logger = logging.getLogger(__name__)
 
 
@@ -14,12 +16,17 @@ def repeat(action: Callable[[], object], seconds: float, stop: threading.Event) 
     """Act every so often on a thread of its own, until `stop` is set. A failure is only logged."""
 
     def loop() -> None:
+        failing = False
         while not stop.wait(seconds):
             try:
                 close_old_connections()
                 action()
-            except Exception:
-                logger.exception("Background work failed, and will be tried again.")
+                failing = False
+            except Exception as error:
+                if not failing:
+                    trace = not is_outage(error)
+                    logger.warning("Trying again in the background: %s", error, exc_info=trace)
+                failing = True
         connections.close_all()
 
     threading.Thread(target=loop, daemon=True).start()

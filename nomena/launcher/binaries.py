@@ -29,13 +29,22 @@ def postgres_folder(major: int | None = None) -> Path:
     """The folder with `initdb` and `postgres`. Existing data needs its own major version."""
     for folder in _postgres_folders():
         if (folder / "initdb").exists() and (folder / "postgres").exists():
-            found = _major_version(folder)
+            found = _major_version(folder / "postgres")
             if found == major or (major is None and found >= _OLDEST_POSTGRES):
                 return folder
     wanted = (
         f"{major}, which made this home's database," if major else f"{_OLDEST_POSTGRES} or later"
     )
     raise InputError(f"PostgreSQL {wanted} was not found. {_ADVICE}")
+
+
+def postgres_client(name: str, major: int) -> Path:
+    """`pg_dump` or `pg_restore`, of the server's own version or else the nearest later one."""
+    on_path = map(Path, filter(None, [shutil.which(name)]))
+    programs = [p for p in (*(f / name for f in _postgres_folders()), *on_path) if p.exists()]
+    if fitting := [program for program in programs if _major_version(program) >= major]:
+        return min(fitting, key=_major_version)
+    raise InputError(f"{name} of PostgreSQL {major} or later was not found. {_ADVICE}")
 
 
 def redis_program() -> Path:
@@ -59,8 +68,8 @@ def _packaged(package: str, pattern: str) -> list[Path]:
     return list(Path(spec.origin).parent.glob(pattern)) if spec and spec.origin else []
 
 
-def _major_version(folder: Path) -> int:
-    banner = subprocess.run([folder / "postgres", "--version"], capture_output=True, text=True)
+def _major_version(program: Path) -> int:
+    banner = subprocess.run([program, "--version"], capture_output=True, text=True)
     return int(found[1]) if (found := re.search(r"\) (\d+)", banner.stdout)) else 0
 
 

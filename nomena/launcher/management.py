@@ -1,13 +1,17 @@
-"""Django's management commands, run against a home's servers."""
+"""Commands that run against a home's servers."""
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 import django
-from django.core.management import call_command, execute_from_command_line
-from django.db import connections
+from django.core.management import execute_from_command_line
+from django.db import OperationalError, connection, connections
+from redis import RedisError
 
+from dictionaries.files import InputError
 from nomena.launcher.servers import HomeInUseError, Servers, running_servers, start_servers
+from nomena.launcher.upgrading import pending_migrations, set_up
 from portal.home import Home
 
 _NEED_NO_SET_UP = {"check", "help", "--help", "makemigrations", "migrate", "showmigrations"}
@@ -17,23 +21,35 @@ def connect(servers: Servers) -> None:
     """Point this process, and those that it starts, at the servers."""
     os.environ.update(servers.environment, DJANGO_SETTINGS_MODULE="portal.settings")
     django.setup()
+    from portal.queue import redis
+
+    try:
+        connection.ensure_connection()
+        redis().ping()
+    except OperationalError as error:
+        raise InputError(f"The database cannot be reached: {str(error).strip()}") from None
+    except RedisError as error:
+        raise InputError(f"The broker cannot be reached: {error}") from None
 
 
-def set_up() -> None:
-    """Bring the database up to this release of Nomena. It is safe to repeat."""
-    call_command("migrate", verbosity=0, skip_checks=True)
-    call_command("load_defaults")
+@contextmanager
+def connected(home: Home) -> Iterator[bool]:
+    """Use a running portal's servers, or else start them for the block. True for the latter."""
+    with ExitStack() as stack:
+        try:
+            servers, started = stack.enter_context(start_servers(home)), True
+        except HomeInUseError:
+            servers, started = running_servers(home), False
+        connect(servers)
+        stack.callback(connections.close_all)
+        yield started
 
 
 def run_command(home: Home, args: list[str]) -> None:
-    """Use the servers of a running portal, or else start them for the length of the command."""
-    with ExitStack() as stack:
-        try:
-            connect(stack.enter_context(start_servers(home)))
-        except HomeInUseError:
-            connect(running_servers(home))
-        else:
-            stack.callback(connections.close_all)
-            if args and args[0] not in _NEED_NO_SET_UP:
+    with connected(home) as started:
+        if args and args[0] not in _NEED_NO_SET_UP:
+            if started:
                 set_up()
+            elif pending_migrations():
+                raise InputError("An older release of Nomena is running. Stop it first.")
         execute_from_command_line(["nomena manage", *args])

@@ -11,7 +11,7 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -43,16 +43,27 @@ def postgres(home: Home, runtime: Path) -> Iterator[tuple[str, Child]]:
         _initialize(programs, sockets / "new", data, options)
     if as_root and data.stat().st_uid != user.pw_uid:
         _give(data, user)
+    _drop_stale_lock(data)
 
-    descriptor = os.open(data, os.O_RDONLY)
-    place = f"/proc/self/fd/{descriptor}" if as_root else str(data)
-    command = [f"{programs}/postgres", "-D", place, "-k", str(sockets), "-p", _PORT, "-h", ""]
-    logs = home.folder("logs")
-    with Child("postgres", command, logs, signal.SIGINT, pass_fds=[descriptor], **options) as child:
-        os.close(descriptor)
+    with ExitStack() as stack:
+        descriptor = os.open(data, os.O_RDONLY)
+        stack.callback(os.close, descriptor)
+        place = f"/proc/self/fd/{descriptor}" if as_root else str(data)
+        command = [f"{programs}/postgres", "-D", place, "-k", str(sockets), "-p", _PORT, "-h", ""]
+        command += ["-N", str(100 + 3 * (os.cpu_count() or 1))]  # a worker makes three connections
+        child = Child("postgres", command, home, signal.SIGINT, pass_fds=[descriptor], **options)
+        stack.enter_context(child)
         url = f"postgres://{_ROLE}@/postgres?host={quote(str(sockets))}&port={_PORT}"
         wait_until(lambda: _accepts(url), [child])
         yield url, child
+
+
+def _drop_stale_lock(data: Path) -> None:
+    """After a crash, it may name a process id that something else has been given since."""
+    with suppress(FileNotFoundError, IndexError):
+        sockets = Path((data / "postmaster.pid").read_text().splitlines()[4])
+        if sockets.parent.name.startswith("nomena-") and not sockets.exists():
+            (data / "postmaster.pid").unlink()
 
 
 def _unprivileged_user() -> pwd.struct_passwd:

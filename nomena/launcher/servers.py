@@ -1,5 +1,6 @@
 """The database and the broker: those that the environment names, else private ones."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -14,11 +15,12 @@ from filelock import FileLock, Timeout
 
 from dictionaries.files import InputError
 from nomena.launcher.binaries import redis_program
-from nomena.launcher.children import Child, wait_until
+from nomena.launcher.children import Child, clear_leftovers, wait_until
 from nomena.launcher.postgres import postgres
 from portal.home import Home
 
-_LONGEST_FOLDER = 50  # a socket's whole path must fit in about 100 bytes
+SHARED_SETTINGS = ("DATABASE_URL", "REDIS_URL", "NOMENA_FILES")
+_LONGEST_FOLDER = 40  # a socket's whole path must fit in about 100 bytes
 
 
 class HomeInUseError(InputError):
@@ -35,18 +37,21 @@ class Servers:
 def start_servers(home: Home, **settings: str) -> Iterator[Servers]:
     """Hold the home, and run its servers until the block ends."""
     home.create()
-    servers = Servers({"NOMENA_HOME": str(home.path), **settings})
+    given = {name: os.environ[name] for name in SHARED_SETTINGS if os.environ.get(name)}
+    servers = Servers({"NOMENA_HOME": str(home.path), **given, **settings})
     with ExitStack() as stack:
         try:
             stack.enter_context(FileLock(home.path / "lock", blocking=False))
         except Timeout:
             raise HomeInUseError(f"Nomena is already running on {home.path}.") from None
         _state(home).unlink(missing_ok=True)
-        runtime = stack.enter_context(_runtime_folder())
+        clear_leftovers(home)
+        runtime = stack.enter_context(_runtime_folder(home))
         for variable, start in (("DATABASE_URL", postgres), ("REDIS_URL", _redis)):
-            if not os.environ.get(variable):
+            if variable not in given:
                 servers.environment[variable], child = stack.enter_context(start(home, runtime))
                 servers.children.append(child)
+        _state(home).touch(0o600)
         _state(home).write_text(json.dumps(servers.environment))
         stack.callback(_state(home).unlink)
         yield servers
@@ -65,11 +70,16 @@ def _state(home: Home) -> Path:
 
 
 @contextmanager
-def _runtime_folder() -> Iterator[Path]:
+def _runtime_folder(home: Home) -> Iterator[Path]:
     usual = Path(tempfile.gettempdir())
     # Root's own temporary folder may be closed to the user that Postgres runs as.
     fits = len(os.fsencode(usual)) <= _LONGEST_FOLDER and os.geteuid() != 0
-    folder = Path(tempfile.mkdtemp(prefix="nomena-", dir=usual if fits else "/tmp"))
+    parent = usual if fits else Path("/tmp")
+    identity = f"{home.path} {home.path.stat().st_dev} {home.path.stat().st_ino}"
+    prefix = f"nomena-{hashlib.sha256(os.fsencode(identity)).hexdigest()[:10]}-"
+    for left in parent.glob(f"{prefix}*"):  # by a crash, since this process holds the home
+        shutil.rmtree(left, ignore_errors=True)
+    folder = Path(tempfile.mkdtemp(prefix=prefix, dir=parent))
     folder.chmod(0o711)
     try:
         yield folder
@@ -84,12 +94,12 @@ def _redis(home: Home, runtime: Path) -> Iterator[tuple[str, Child]]:
         "port": 0,
         "unixsocket": socket,
         "unixsocketperm": 600,
-        "appendonly": "yes",
+        "save": "",  # Postgres records what must be done, so a restart may forget every message
         "maxmemory-policy": "noeviction",
     }
     flags = [part for name, value in options.items() for part in (f"--{name}", str(value))]
     command = [str(redis_program()), *flags]
-    with Child("redis", command, home.folder("logs"), cwd=home.folder("redis")) as child:
+    with Child("redis", command, home, cwd=runtime) as child:
         url = f"unix://{socket}"
         wait_until(lambda: _answers(url), [child])
         yield url, child

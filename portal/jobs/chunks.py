@@ -1,5 +1,9 @@
 """A job's work, cut into chunks that workers lease."""
 
+import logging
+from collections.abc import Collection
+from uuid import UUID
+
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Length, Now
@@ -9,11 +13,12 @@ from portal.articles.eutils import MAX_IDS
 from portal.bulk import insert_rows
 from portal.jobs.models import Chunk, DocumentStatus, Job, JobStatus
 from portal.leases import MAX_ATTEMPTS
-from portal.queue import Queue, nudge
+from portal.queue import Queue, wake
 
+logger = logging.getLogger(__name__)
 _CHARACTERS = 300_000  # about a second of work
 _MOST_NUDGES = 16
-_QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
+QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
 
 
 def plan(job: Job) -> None:
@@ -41,23 +46,22 @@ def plan(job: Job) -> None:
 def sweep() -> None:
     """Tell the workers of every chunk that nobody holds."""
     for step in Chunk.Step:
-        wake(step, _available(step)[:_MOST_NUDGES].count())
+        wake(QUEUES[step], available(step)[:_MOST_NUDGES].count())
 
 
-def wake(step: Chunk.Step, times: int = 1) -> None:
-    nudge(f"{step}_chunk", _QUEUES[step], times)
-
-
-def _available(step: Chunk.Step) -> QuerySet[Chunk]:
+def available(step: Chunk.Step) -> QuerySet[Chunk]:
     return Chunk.objects.filter(step=step, available__lte=Now())
 
 
 @transaction.atomic
-def claim(step: Chunk.Step) -> Chunk | None:
+def claim(step: Chunk.Step, avoiding: Collection[UUID] = ()) -> Chunk | None:
     """Lease the chunk that is earliest in its job, so a small job does not wait for a large one."""
-    waiting = _available(step).order_by("first", "pk").select_for_update(skip_locked=True)
-    while chunk := waiting.first():
+    waiting = available(step).exclude(job__in=avoiding).order_by("first", "pk")
+    while chunk := waiting.select_for_update(skip_locked=True).first():
+        if chunk.lease:
+            logger.warning("%s: the worker fell silent.", describe(chunk))
         if chunk.attempts >= MAX_ATTEMPTS:
+            logger.error("%s: given up after %d tries.", describe(chunk), chunk.attempts)
             reason = (
                 f"It could not be processed in {MAX_ATTEMPTS} tries. The workers' logs say why."
             )
@@ -75,6 +79,10 @@ def claim(step: Chunk.Step) -> Chunk | None:
     return None
 
 
+def describe(chunk: Chunk) -> str:
+    return f"Job {chunk.job_id}, {chunk.step} {chunk.first} to {chunk.last}"
+
+
 def _split(chunk: Chunk) -> None:
     """One of its documents may be what stopped the worker, and should fail alone."""
     shared = {"job_id": chunk.job_id, "step": chunk.step, "attempts": chunk.attempts}
@@ -87,7 +95,7 @@ def finish(chunk: Chunk, *, annotated: int = 0, failed: int = 0) -> None:
     """Count the documents that have ended. Any still pending go on to be annotated."""
     if chunk.pending().exists():
         chunk.held().update(step=Chunk.Step.ANNOTATE, attempts=0, lease=None, available=Now())
-        wake(Chunk.Step.ANNOTATE)
+        wake(Queue.BULK)
     else:
         chunk.held().delete()
     _count(chunk.job, annotated=annotated, failed=failed)

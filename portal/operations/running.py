@@ -17,7 +17,7 @@ from portal.accounts.models import User
 from portal.leases import MAX_ATTEMPTS
 from portal.operations.downloads import download
 from portal.operations.models import Operation, OperationStatus
-from portal.queue import Queue, nudge
+from portal.queue import Queue, wake
 
 
 class Outcome(NamedTuple):
@@ -45,7 +45,7 @@ def start(
     return operation
 
 
-def _available(queue: Queue) -> QuerySet[Operation]:
+def available(queue: Queue) -> QuerySet[Operation]:
     """Training has a queue of its own, since it may take hours."""
     waiting = Operation.objects.filter(finished=None, available__lte=Now()).order_by("pk")
     select = waiting.filter if queue == Queue.TRAINING else waiting.exclude
@@ -54,18 +54,19 @@ def _available(queue: Queue) -> QuerySet[Operation]:
 
 def sweep() -> None:
     for queue in (Queue.ADMIN, Queue.TRAINING):
-        if _available(queue).exists():
-            nudge(f"run_{queue}_operation", queue)
+        if available(queue).exists():
+            wake(queue)
 
 
 @transaction.atomic
 def claim(queue: Queue) -> Operation | None:
-    while operation := _available(queue).select_for_update(skip_locked=True).first():
+    while operation := available(queue).select_for_update(skip_locked=True).first():
         if operation.attempts < MAX_ATTEMPTS:
             operation.status = OperationStatus.RUNNING
             operation.take()
+            operation.count_attempt()
             return operation
-        reason = f"It stopped its worker {MAX_ATTEMPTS} times. The workers' logs say why."
+        reason = f"It was cut short {MAX_ATTEMPTS} times. The workers' logs say why."
         end(operation, OperationStatus.FAILED, Outcome(reason))
     return None
 

@@ -1,9 +1,21 @@
-from django.http import HttpResponse, JsonResponse
+from django.http import HttpResponse
+from django.shortcuts import render
 
 from portal.accounts.requests import SignedIn, admin_only
-from portal.health import problems
+from portal.charts import line_chart
+from portal.workers.status import current_status
 
 
 @admin_only
 def workers(request: SignedIn) -> HttpResponse:
-    return JsonResponse({"problems": problems()})
+    status = current_status()
+    counts = status.annotated_by_minute
+    points = dict(enumerate(counts, start=1 - len(counts))) if any(counts) else {}
+    context = {
+        "status": status,
+        "recent": sum(counts),
+        "busy": sum(worker.state == "busy" for worker in status.workers),
+        "documents": sum(queue.documents or 0 for queue in status.queues),
+        "chart": line_chart("Documents annotated a minute", "Minutes from now", {"All": points}),
+    }
+    return render(request, "workers/workers.html", context)

@@ -7,10 +7,11 @@ from annotator.documents import Document
 from annotator.pipeline import Annotator
 from dictionaries.files import InputError
 from portal.jobs import chunks, results
-from portal.jobs.models import Chunk, Job, StoredLink, StoredMention
+from portal.jobs.models import Chunk, Job, JobDocument, StoredLink
 from portal.jobs.submission import submit
 from portal.leases import LeaseLostError
 from portal.queue import redis
+from tests.portal.shortcuts import concepts_of
 from worker import tasks
 
 ANNOTATE = Chunk.Step.ANNOTATE
@@ -30,7 +31,7 @@ def test_a_job_runs_in_chunks_and_stores_each_distinct_link_once(owner, work):
     work()
     job.refresh_from_db()
     assert (job.status, job.annotated, job.failed) == ("done", 450, 0)
-    assert (StoredMention.objects.count(), StoredLink.objects.count()) == (450, 1)
+    assert (len(concepts_of(job)), StoredLink.objects.count()) == (450, 1)
     assert [r.document for r in results.annotated_documents(job)] == documents(450)
 
 
@@ -48,7 +49,7 @@ def test_a_stalled_workers_results_do_not_count_once_another_has_taken_over(owne
     with pytest.raises(LeaseLostError):
         results.store(stalled, [], [])
     job.refresh_from_db()
-    assert (job.status, job.annotated, StoredMention.objects.count()) == ("done", 1, 1)
+    assert (job.status, job.annotated, len(concepts_of(job))) == ("done", 1, 1)
 
 
 def test_a_document_that_breaks_the_annotator_fails_alone_after_three_tries(
@@ -58,7 +59,7 @@ def test_a_document_that_breaks_the_annotator_fails_alone_after_three_tries(
 
     def breaking(self, given):
         given = list(given)
-        if any(document.id == "1" for document in given):
+        if documents(2)[1] in given:
             tries.append(len(given))
             raise MemoryError
         return annotate(self, given)
@@ -88,20 +89,21 @@ def test_a_cancelled_job_keeps_its_results_and_can_be_resumed(owner, work):
     chunks.retry(job)
     work()
     chunks.cancel(job)
-    assert (job.status, job.annotated, StoredMention.objects.count()) == ("done", 450, 450)
+    assert (job.status, job.annotated, len(concepts_of(job))) == ("done", 450, 450)
 
 
 def test_a_job_can_be_deleted_under_its_worker(owner, monkeypatch, caplog):
     job, annotate = submit(owner, documents(1)), Annotator.annotate
 
     def deleting(self, given):
-        chunks.cancel(job)
-        job.delete()
+        if job.pk:
+            chunks.cancel(job)
+            job.delete()
         return annotate(self, given)
 
     monkeypatch.setattr(Annotator, "annotate", deleting)
     tasks.annotate_next_chunk()
-    assert not StoredMention.objects.exists()
+    assert not JobDocument.objects.exists()
     assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
 
