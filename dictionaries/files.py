@@ -10,10 +10,14 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
+
+import chardet
 
 MAX_LINE = 50_000_000
 MAX_UNPACKED_BYTES = 2**30  # of an upload
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_SAMPLE = 2**20  # bytes that an encoding is judged by
 
 
 class InputError(ValueError):
@@ -25,7 +29,7 @@ def explained_errors() -> Iterator[None]:
     """Turn what decoders and unpackers raise into an InputError."""
     try:
         yield
-    except UnicodeDecodeError as error:
+    except UnicodeError as error:
         raise InputError("The file is not UTF-8 text. Save it as UTF-8 and try again.") from error
     except (
         EOFError,
@@ -61,9 +65,17 @@ def unpacked(file: IO[bytes], max_bytes: int | None = None) -> IO[bytes]:
     return content
 
 
+def encoding_of(start: bytes) -> str:
+    found = chardet.detect(
+        start, max_bytes=_SAMPLE, include_encodings=_ENCODINGS, no_match_encoding=None
+    )["encoding"]
+    return found if found and found != "ascii" else "utf-8"
+
+
 def as_text(file: IO[bytes]) -> io.TextIOWrapper:
-    """UTF-8 text with its line ends untouched."""
-    return io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    """UTF-8, UTF-16 or Windows-1252 text, with its line ends untouched."""
+    buffered = io.BufferedReader(cast(Any, file), _SAMPLE)
+    return io.TextIOWrapper(buffered, encoding_of(buffered.peek()), newline="")
 
 
 def bounded_lines(text: io.TextIOWrapper) -> Iterator[str]:

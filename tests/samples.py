@@ -80,10 +80,12 @@ def tar_gz(files):
     return packed.getvalue()
 
 
-def article_xml(pmid, title, abstract="", version=1):
+def article_xml(pmid, title, abstract="", version=1, year=None):
+    date = f"<Journal><JournalIssue><PubDate><Year>{year}</Year></PubDate></JournalIssue></Journal>"
     body = abstract and f"<Abstract><AbstractText>{escape(abstract)}</AbstractText></Abstract>"
     return (
         f'<PubmedArticle><MedlineCitation><PMID Version="{version}">{pmid}</PMID><Article>'
+        f"{date if year else ''}"
         f"<ArticleTitle>{escape(title)}</ArticleTitle>{body}</Article></MedlineCitation>"
         "</PubmedArticle>"
     )

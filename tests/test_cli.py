@@ -68,7 +68,7 @@ def test_a_bad_record_is_reported_and_the_rest_are_written(nomena, tmp_path, cap
 def test_a_bad_file_leaves_the_output_as_it_was(nomena, tmp_path):
     (tmp_path / "in").write_bytes(b"%PDF")
     (tmp_path / "out").write_text("earlier results")
-    with pytest.raises(InputError, match="in: This is a binary file"):
+    with pytest.raises(InputError, match="in: This is a PDF"):
         nomena("annotate", tmp_path / "in", "--output", tmp_path / "out")
     assert (tmp_path / "out").read_text() == "earlier results"
 

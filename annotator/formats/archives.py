@@ -1,45 +1,73 @@
 """The files inside a zip or tar archive. Nothing is ever written out under a member's name."""
 
-import io
+import shutil
 import tarfile
+import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO
 
 from dictionaries.files import InputError, explained_errors, head, unpacked
+from dictionaries.spreadsheets import is_workbook
 
-MAX_BYTES = 2**29
+MAX_BYTES = 2**29  # of an archive that is read into memory
 MAX_MEMBERS = 200_000
+_USUAL_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack with no bound
 
 
 def members(file: IO[bytes], name: str) -> Iterator[tuple[PurePosixPath, bytes]]:
     """Each file's path and content. What is not an archive is its own one member."""
     with explained_errors():
-        size = 0
-        for count, (path, length, content) in enumerate(_members(file, name), 1):
-            size += length
-            if size > MAX_BYTES or count > MAX_MEMBERS:
-                raise InputError(
-                    f"An archive holds at most {MAX_BYTES // 2**20} MB in {MAX_MEMBERS:,} files."
-                )
-            if not path.name.startswith("."):  # such as the "._" files that macOS adds
-                yield path, content.read()
+        content = unpacked(file, MAX_BYTES)
+        found = (
+            files(content, MAX_BYTES) if is_archive(content) else [(PurePosixPath(name), content)]
+        )
+        for path, member in found:
+            yield path, member.read()
 
 
-def _members(file: IO[bytes], name: str) -> Iterator[tuple[PurePosixPath, int, IO[bytes]]]:
+def is_archive(file: IO[bytes]) -> bool:
+    start = head(file, 262)
+    return not is_workbook(file) if start.startswith(b"PK\x03\x04") else start[257:] == b"ustar"
+
+
+def files(archive: IO[bytes], max_bytes: int) -> Iterator[tuple[PurePosixPath, IO[bytes]]]:
+    """Each file's path and its unpacked content, which is good until the next is asked for."""
+    room = max_bytes
+    too_large = InputError(
+        f"Unpacked, an archive holds at most {max_bytes // 2**20:,} MB in {MAX_MEMBERS:,} files."
+    )
+    for count, (name, size, member) in enumerate(_entries(archive), 1):
+        if size > room or count > MAX_MEMBERS:
+            raise too_large
+        path = PurePosixPath(name.replace("\\", "/"))
+        with tempfile.SpooledTemporaryFile(2**24) as copy:
+            if member and not path.name.startswith((".", "~$")):  # as macOS and Office leave
+                shutil.copyfileobj(member, copy)
+                content = unpacked(copy)
+                if content is not copy and (size := max(size, content.seek(room + 1))) > room:
+                    raise too_large
+                content.seek(0)
+                yield path, content
+        room -= size
+
+
+def _entries(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
+    """Each entry's name, size and content. A folder or a link has no content."""
     if head(file, 4) == b"PK\x03\x04":
         with zipfile.ZipFile(file) as archive:
+            if "word/document.xml" in archive.namelist():
+                raise InputError("This is a Word document. Save it as plain text.")
             for entry in archive.infolist():
-                if not entry.is_dir():
-                    yield PurePosixPath(entry.filename), entry.file_size, archive.open(entry)
-    elif head(content := unpacked(file, MAX_BYTES), 262)[257:] == b"ustar":
-        with tarfile.open(fileobj=content, mode="r|") as tar:
-            for member in filter(tarfile.TarInfo.isfile, tar):
+                if entry.flag_bits & 1 or entry.compress_type not in _USUAL_METHODS:
+                    raise InputError("The zip has a password or unusual compression. Zip it again.")
                 yield (
-                    PurePosixPath(member.name),
-                    member.size,
-                    tar.extractfile(member) or io.BytesIO(),
+                    entry.filename,
+                    entry.file_size,
+                    None if entry.is_dir() else archive.open(entry),
                 )
     else:
-        yield PurePosixPath(name), 0, content
+        with tarfile.open(fileobj=file, mode="r|") as tar:
+            for member in tar:
+                yield member.name, member.size, tar.extractfile(member) if member.isfile() else None

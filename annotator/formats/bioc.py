@@ -1,6 +1,9 @@
-"""BioC, as XML or JSON, and PubTator3's JSON."""
+"""Reading BioC, as XML or JSON, and PubTator3's JSON."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
+from itertools import accumulate
 from typing import IO, Any
 
 import msgspec
@@ -8,7 +11,7 @@ from msgspec import Struct
 
 from annotator.documents import Document, Span
 from annotator.formats.pubtator import split_ids
-from annotator.formats.records import BadRecord, Record
+from annotator.formats.records import BadRecord, Record, dated
 from annotator.formats.xml import Element, elements
 
 _ID_KEYS = ("identifier", "mesh", "concept_id", "cui")
@@ -39,12 +42,17 @@ class _Passage(Struct):
 class _Document(Struct):
     id: str | int
     passages: list[_Passage]
+    infons: dict[str, Any] = {}
+    date: Any = None  # PubTator3's
 
 
 def read_xml(file: IO[bytes]) -> Iterator[Record]:
     for place, document in enumerate(elements(file, "document"), 1):
-        passages = list(map(_passage_fields, document.findall("passage")))
-        yield from_json({"id": document.findtext("id") or place, "passages": passages}, place)
+        own = {
+            "id": document.findtext("id") or place,
+            "passages": list(map(_passage_fields, document.findall("passage"))),
+        }
+        yield from_json(_shared_fields(document) | own, place)
 
 
 def _passage_fields(passage: Element) -> dict[str, Any]:
@@ -75,33 +83,40 @@ def from_json(value: dict[str, Any], place: int) -> Record:
     for part in parts:
         spans += _spans(part, text, shift)
         shift += len(part.text) + 1 if part.text else 0
-    titled = parts and parts[0].infons.get("type") in ("title", "front")
+    titled = parts and str(parts[0].infons.get("type")).lower() in ("title", "front")
     title = (parts[0].text or "") if titled else ""
-    return Document(str(document.id).strip(), text, title, tuple(spans))
+    date = document.infons.get("year") or (parts and parts[0].infons.get("year")) or document.date
+    return dated(Document(str(document.id).strip(), text, title, tuple(spans)), date)
 
 
 def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:
     """A discontinuous mention covers all its pieces. A composite's own parts are passed over."""
-    encoded = (part.text or "").encode(errors="replace")
+
+    @cache
+    def byte_offsets() -> list[int]:
+        return [0, *accumulate(len(c.encode(errors="replace")) for c in part.text or "")]
+
+    def readings(start: int, end: int) -> Iterator[list[int]]:
+        # The DTD counts bytes and most tools count code points. In BC5CDR the annotations are
+        # right but the passages' own offsets are not. The annotation's text tells which holds.
+        within = start - part.offset, end - part.offset
+        yield [shift + at for at in within]
+        yield [start, end]
+        yield [shift + bisect_left(byte_offsets(), at) for at in within]
+
     for annotation in part.annotations:
         infons = {key.lower(): str(value or "") for key, value in annotation.infons.items()}
         if not annotation.locations or infons.get("compositerole") == "IndividualMention":
             continue
         start = min(at.offset for at in annotation.locations)
         end = max(at.offset + at.length for at in annotation.locations)
-        # The DTD counts bytes and most tools count code points. In BC5CDR the annotations are
-        # right but the passages' own offsets are not. The annotation's text tells which holds.
-        within = start - part.offset, end - part.offset
-        readings = (
-            [shift + at for at in within],
-            [start, end],
-            [shift + len(encoded[: max(at, 0)].decode(errors="ignore")) for at in within],
-        )
         first, *_, last = (annotation.text or "").split() * 2 or ["", ""]
         fitting = (
-            r for r in readings if (t := text[r[0] : r[1]]).startswith(first) and t.endswith(last)
+            r
+            for r in readings(start, end)
+            if text.startswith(first, *r) and text.endswith(last, *r)
         )
-        start, end = next(fitting, readings[0])
+        start, end = next(fitting, None) or next(readings(start, end))
         ids = next((infons[key] for key in _ID_KEYS if key in infons), "")
         stated = (annotation.text or "") if len(annotation.locations) == 1 else ""
         yield Span(start, end, infons.get("type", ""), split_ids(ids), stated)

@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from annotator.documents import AnnotatedDocument, Document, Link
+from annotator.documents import AnnotatedDocument, Document, Link, Span
 from annotator.formats.provenance import Provenance
-from annotator.formats.records import BadRecord, Record
+from annotator.formats.records import BadRecord, Record, dated
 
 # JSON allows these raw, but many readers of lines split at them.
 _LINE_ENDS = [(end.encode(), b"\\u%04x" % ord(end)) for end in "\x85\u2028\u2029"]
@@ -21,8 +21,18 @@ class _Fields(msgspec.Struct):
     abstract: str | None = None
 
 
+class _Mention(msgspec.Struct):
+    start: int
+    end: int
+    type: str
+    text: str = ""
+    concepts: tuple[str, ...] = ()
+
+
 def from_json(value: object, place: int, unit: str = "Line") -> Record:
     """Read one decoded object. With no id of its own, its place is its id."""
+    if isinstance(value, BadRecord):
+        return value
     if not isinstance(value, dict):
         return BadRecord(str(place), f"{unit} {place} is not a JSON object.")
     value = {key.lower(): field for key, field in value.items()}
@@ -34,29 +44,44 @@ def from_json(value: object, place: int, unit: str = "Line") -> Record:
         return BadRecord(id_, f"{unit} {place}: {error}.")
     title = fields.title or ""
     if fields.text:
-        return Document(id_, fields.text, title if fields.text.startswith(title + " ") else "")
-    if title or fields.abstract:
-        return Document.from_parts(id_, title, fields.abstract or "")
-    return BadRecord(id_, f'{unit} {place} has no "text", "title" or "abstract".')
+        document = Document(id_, fields.text, title_of(fields.text, title), _spans(value))
+    elif title or fields.abstract:
+        document = Document.from_parts(id_, title, fields.abstract or "")
+    else:
+        return BadRecord(id_, f'{unit} {place} has no "text", "title" or "abstract".')
+    return dated(document, value.get("year"))
 
 
-def read(lines: Iterable[str]) -> Iterator[Record]:
-    return (record for record, _ in read_with_sources(lines))
+def title_of(text: str, title: str) -> str:
+    """A title counts only if the text starts with it."""
+    return title if text == title or text.startswith(f"{title} ") else ""
+
+
+def _spans(value: dict[str, Any]) -> tuple[Span, ...]:
+    """The mentions of an export. Another program's "mentions" are ignored, like any other key."""
+    try:
+        mentions = msgspec.convert(value.get("mentions", ()), tuple[_Mention, ...])
+    except msgspec.ValidationError:
+        return ()
+    return tuple(Span(m.start, m.end, m.type, m.concepts, m.text) for m in mentions)
+
+
+def values(lines: Iterable[str]) -> Iterator[tuple[int, object]]:
+    """Each line's number and its value, which is a BadRecord if the line is not JSON."""
+    for number, line in enumerate(lines, 1):
+        if line.strip():
+            try:
+                yield number, msgspec.json.decode(line)
+            except (msgspec.DecodeError, RecursionError) as error:
+                yield number, BadRecord(str(number), f"Line {number} is not valid JSON ({error}).")
 
 
 def read_with_sources(lines: Iterable[str]) -> Iterator[tuple[Record, str]]:
     """Each record with its "source", which says where unlabeled text came from."""
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            value = msgspec.json.decode(line)
-        except (msgspec.DecodeError, RecursionError) as error:
-            yield BadRecord(str(number), f"Line {number} is not valid JSON ({error})."), ""
-        else:
-            source = value.get("source") if isinstance(value, dict) else None
-            named = isinstance(source, str) and source.isprintable()
-            yield from_json(value, number), str(source) if named else ""
+    for number, value in values(lines):
+        source = value.get("source") if isinstance(value, dict) else None
+        named = isinstance(source, str) and source.isprintable()
+        yield from_json(value, number), str(source) if named else ""
 
 
 def link_to_json(link: Link) -> dict[str, Any]:

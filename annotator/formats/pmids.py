@@ -2,41 +2,81 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import dropwhile
 
 from annotator.formats.records import BadRecord, Reference
 
-_LABEL = re.compile(r"\b(?:pmids?|pubmed ?ids?)(?![a-z])\s?[:#=]?", re.IGNORECASE)
+_LABEL = r"\b(?:pmids?|pubmed(?: ?ids?)?)(?![a-z./])\s?[:#=]?"
+# A label, PubMed's search syntax, or the number of an item in a list.
+_NOISE = re.compile(
+    rf"{_LABEL}|\[(?:pmid|uid)\](?: OR\b)?|^\s*+\d{{1,6}}[.):]\s++(?=\D|\d{{5}})", re.IGNORECASE
+)
 _OTHER_LABEL = re.compile(r"\b(pmc(?:id)?|doi)\b[:\s]+", re.IGNORECASE)
-_ADDRESS = r"(?:https?://)?(?:pubmed\.ncbi\.nlm\.nih\.gov|(?:www\.)?ncbi\.nlm\.nih\.gov/pubmed)/"
-_PMID = re.compile(rf"{_ADDRESS}(\d{{1,9}})(?:[/?#].*)?|0*([1-9]\d{{0,8}})(?:\.0*)?", re.ASCII)
+_ADDRESS = (
+    r"(?:https?://)?(?:www\.)?(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/(?:m/)?pubmed"
+    r"|pubmed\.gov|europepmc\.org/(?:article|abstract)/med)/(?:\?term=)?"
+)
+_PMID = re.compile(
+    rf"{_ADDRESS}([1-9]\d{{0,8}})(?:[/?#&].*)?|0*+([1-9]\d{{0,8}})(?:\.0*)?",
+    re.ASCII | re.IGNORECASE,
+)
+_GROUPED = re.compile(r"[1-9]\d?([,.'\s])\d{3}\1\d{3}")  # as a spreadsheet may show 23220749
+_CELL = re.compile(r"[^,;|\t\uff0c\uff1b\u3001]+")
+_AMONG_WORDS = "A short number among words is not taken for a PMID. Put it on a line of its own."
+_WRAPPING = "\"'[](){}<>\u200b\ufeff\u201c\u201d\u2018\u2019 \r\n"
 
 
 def from_word(word: str) -> Reference | BadRecord:
-    if found := _PMID.fullmatch(word.strip("\"'[]()\u200b\ufeff")):
+    if found := _PMID.fullmatch(word.strip(_WRAPPING)):
         return Reference(found[1] or found[2])
+    if re.match(r"(?i)\W*pmc|.{0,60}\bPMC\d", word):
+        return BadRecord(word[:60], "This is a PMCID, not a PMID.")
+    if re.search(r"\b10\.\d{4,9}/", word):
+        return BadRecord(word[:60], "This is a DOI, not a PMID.")
     return BadRecord(word[:60], "This is not a PMID. A PMID is a number, such as 23220749.")
+
+
+def from_cell(cell: str) -> Reference | BadRecord:
+    """The one PMID of a table's cell."""
+    return from_word(_ungrouped(_NOISE.sub("", cell)).replace(",", "."))
+
+
+def _ungrouped(line: str) -> str:
+    grouped = _GROUPED.fullmatch(line.strip(_WRAPPING))
+    return grouped[0].replace(grouped[1], "") if grouped else line
+
+
+def below_heading(lines: Iterable[str]) -> Iterator[str]:
+    return dropwhile(lambda line: not re.search(r"\d", line), lines)
+
+
+def read_list(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
+    return read(below_heading(lines))
 
 
 def read(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
     for line in lines:
-        unlabelled = _LABEL.sub(" ", _OTHER_LABEL.sub(r"\1:", line))
-        for cell in re.split(r"[,;|\t]", unlabelled):
-            words = [word for word in cell.split() if any(map(str.isalnum, word))]
-            if 2 * sum(map(str.isalpha, words)) < len(words):
+        unlabelled = _ungrouped(_NOISE.sub(" ", _OTHER_LABEL.sub(r"\1:", line)))
+        cells = (found[0].split() for found in _CELL.finditer(unlabelled))
+        is_citation = re.search(r"\b[^\W\d]{2,}+ [^\W\d]", unlabelled)
+        for words in ([word for word in cell if any(map(str.isalnum, word))] for cell in cells):
+            if not is_citation and 2 * sum(map(str.isalpha, words)) < len(words):
                 yield from map(from_word, words)
             elif words:
                 yield from _from_phrase(words)
 
 
 def _from_phrase(words: list[str]) -> Iterator[Reference | BadRecord]:
-    """Among words, as in "Papers of 2020", only a long number is a PMID."""
+    """Among words, as in "Papers of 2020" or a citation, only a long number is a PMID."""
     rest = []
     for word in words:
         if isinstance(record := from_word(word), Reference) and len(record.id) >= 7:
             yield record
         else:
             rest.append(word)
-    yield from_word(" ".join(rest))
+    if rest:
+        record = from_word(phrase := " ".join(rest))
+        yield record if isinstance(record, BadRecord) else BadRecord(phrase[:60], _AMONG_WORDS)
 
 
 def is_list(lines: list[str]) -> bool:

@@ -5,10 +5,54 @@ from itertools import chain, islice
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
-from annotator.documents import AnnotatedDocument
+from annotator.documents import AnnotatedDocument, Document, Span
 from annotator.formats import jsonl
 from annotator.formats.provenance import Provenance
+from annotator.formats.pubtator import split_ids
+from annotator.formats.records import BadRecord, Record, dated
+
+
+class _Stretch(Struct):
+    begin: int
+    end: int
+
+
+class _Denotation(Struct):
+    span: _Stretch | list[_Stretch]
+    obj: str
+    id: str = ""
+
+
+class _Attribute(Struct):
+    subj: str
+    pred: str
+    obj: Any
+
+
+class _Annotation(Struct):
+    text: str
+    title: str = ""
+    denotations: list[_Denotation] = []
+    attributes: list[_Attribute] = []
+
+
+def from_json(value: dict[str, Any], place: int) -> Record:
+    """A mention in several stretches covers them all."""
+    id_ = str(value.get("sourceid") or place)
+    try:
+        found = msgspec.convert(value, _Annotation, strict=False)
+    except msgspec.ValidationError as error:
+        return BadRecord(id_, f"Document {place} is not PubAnnotation: {error}.")
+    ids = {a.subj: split_ids(str(a.obj)) for a in found.attributes if a.pred == "identifier"}
+    spans = tuple(
+        Span(min(s.begin for s in parts), max(s.end for s in parts), d.obj, ids.get(d.id, ()))
+        for d in found.denotations
+        if (parts := d.span if isinstance(d.span, list) else [d.span])
+    )
+    title = jsonl.title_of(found.text, found.title)
+    return dated(Document(id_, found.text, title, spans), value.get("year"))
 
 
 def write(documents: Iterable[AnnotatedDocument], provenance: Provenance) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 from annotator.documents import Document
-from annotator.formats.records import BadRecord
+from annotator.formats.records import BadRecord, dated
 from annotator.formats.xml import Element, elements
 from dictionaries.files import InputError
 
@@ -70,7 +70,12 @@ def to_document(record: Element) -> Document | BadRecord:
         record.findall("OtherAbstract"), key=lambda o: o.get("Language", "eng") != "eng"
     )
     abstracts = (*record.findall("Article/Abstract"), *record.findall("Abstract"), *others)
-    return Document.from_parts(pmid, title, next(filter(None, map(_abstract, abstracts)), ""))
+    abstract = next(filter(None, map(_abstract, abstracts)), "")
+    dates = (record.find(path) for path in ("Article/Journal/JournalIssue/PubDate", "Book/PubDate"))
+    date = next(
+        (d.findtext("Year") or d.findtext("MedlineDate") for d in dates if d is not None), ""
+    )
+    return dated(Document.from_parts(pmid, title, abstract), date)
 
 
 def _abstract(abstract: Element) -> str:

@@ -20,7 +20,7 @@ def split_ids(cell: str) -> tuple[str, ...]:
 
 
 def _fitting_spans(document: Document) -> int:
-    return sum(document.text[span.start : span.end] == span.stated for span in document.spans)
+    return sum(document.text.startswith(span.stated, span.start) for span in document.spans)
 
 
 def read(lines: Iterable[str]) -> Iterator[Record]:

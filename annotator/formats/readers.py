@@ -1,84 +1,125 @@
 """The formats that documents can be read from, told apart by their content."""
 
+import io
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import IO
-
-import msgspec
+from typing import IO, Any, cast
 
 from annotator.documents import Document
-from annotator.formats import bioc, jsonl, pmids, pubmed, pubtator
-from annotator.formats.records import MAX_CHARACTERS, Record, checked
-from dictionaries.files import (
-    InputError,
-    as_text,
-    bounded_lines,
-    explained_errors,
-    head,
-    unpacked,
+from annotator.formats import (
+    abstract_text,
+    archives,
+    bioc,
+    document_tables,
+    json_files,
+    pmids,
+    pubmed,
+    pubtator,
+    tagged,
 )
+from annotator.formats.records import MAX_CHARACTERS, BadRecord, Record, checked
+from dictionaries.files import InputError, as_text, encoding_of, explained_errors, head, unpacked
+from dictionaries.spreadsheets import is_workbook
 
-_HEAD = 16_384
-_MAX_JSON = 200_000_000  # bytes; unlike the other formats, one JSON value is read whole
-READABLE = "plain text, JSON Lines, PubTator, PubMed XML, BioC or a list of PMIDs"
+MAX_RECORD_BYTES = 20 * 2**20
+READABLE = "PubMed's exports, RIS, a spreadsheet, PubTator, BioC, JSON Lines, text or PMIDs"
+_HEAD = 32_768
+_Read = Callable[[IO[bytes]], Iterator[Record]]
 
 
 @dataclass(frozen=True, slots=True)
 class Reader:
     fits: Callable[[str], object]  # given the start of the file
-    read: Callable[[IO[bytes]], Iterator[Record]]
+    read: _Read
 
 
 def read_records(file: IO[bytes], name: str, max_bytes: int | None = None) -> Iterator[Record]:
-    """Read a file, compressed or not. Plain text is one document, whose id is the file's name."""
+    """Read a file, compressed or not, or all the files of an archive."""
     with explained_errors():
         content = unpacked(file, max_bytes)
-        start = head(content, _HEAD).decode("utf-8-sig", "replace").lstrip()
-        if not start:
-            raise InputError("The file is empty.")
-        reader = next((reader for reader in READERS if reader.fits(start)), None)
-        records = reader.read(content) if reader else _read_plain(content, name)
-        found = False
-        for record in records:
-            found = True
-            yield checked(record)
-        if not found:
-            raise InputError("The file holds no documents.")
-
-
-def _read_plain(file: IO[bytes], name: str) -> Iterator[Record]:
-    id_ = PurePath(re.sub(r"\.(gz|xz)$", "", name)).stem
-    yield Document(id_, as_text(file).read(MAX_CHARACTERS + 1))
-
-
-def _read_json(file: IO[bytes]) -> Iterator[Record]:
-    """One JSON value: a list of documents, a BioC collection, or a single document."""
-    if len(content := as_text(file).read(_MAX_JSON)) == _MAX_JSON:
-        raise InputError(f"A JSON file holds at most {_MAX_JSON:,} characters. Use JSON Lines.")
-    try:
-        value = msgspec.json.decode(content)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise InputError(f"The JSON is damaged or cut short ({error}).") from error
-    if isinstance(value, dict):
-        value = next((value[key] for key in bioc.COLLECTION_KEYS if key in value), value)
-    for place, item in enumerate(value if isinstance(value, list) else [value], 1):
-        if isinstance(item, dict) and "passages" in item:
-            yield bioc.from_json(item, place)
+        if archives.is_archive(content):
+            records = _read_archive(content, max_bytes or sys.maxsize // 2)
         else:
-            yield jsonl.from_json(item, place, "Document")
+            records = _read_file(content, name)
+        yield from map(checked, _at_least_one(records))
 
 
-def _by_line(
-    read: Callable[[Iterable[str]], Iterator[Record]],
-) -> Callable[[IO[bytes]], Iterator[Record]]:
-    return lambda file: read(bounded_lines(as_text(file)))
+def _read_archive(archive: IO[bytes], max_bytes: int) -> Iterator[Record]:
+    """A file that cannot be read is one bad record, and the others go on."""
+    for path, file in archives.files(archive, max_bytes):
+        try:
+            with explained_errors():
+                for record in _at_least_one(_read_file(file, path.name)):
+                    if isinstance(record, BadRecord):
+                        record = BadRecord(record.id, f"In {path.name[:80]!r}: {record.reason}")
+                    yield record
+        except InputError as error:
+            yield BadRecord(path.name, str(error))
 
 
-def _refused(
-    kind: str, advice: str = f"Give {READABLE}."
-) -> Callable[[IO[bytes]], Iterator[Record]]:
+def _at_least_one(records: Iterator[Record]) -> Iterator[Record]:
+    if (first := next(records, None)) is None:
+        raise InputError("The file holds no documents.")
+    yield first
+    yield from records
+
+
+def _read_file(file: IO[bytes], name: str) -> Iterator[Record]:
+    """A name matters only where the content fits no format: it is then a table, or plain text."""
+    if is_workbook(file):
+        return document_tables.read_workbook(file)
+    if archives.is_archive(file):
+        raise InputError("An archive inside an archive is not read. Unpack it first.")
+    first = head(file, _HEAD)
+    start = first.decode(encoding_of(first), "replace").lstrip()
+    if not start:
+        raise InputError("The file is empty.")
+    if reader := next((reader for reader in READERS if reader.fits(start)), None):
+        return reader.read(file)
+    path = PurePath(re.sub(r"\.(gz|xz)$", "", name))
+    if path.suffix.lower() in (".csv", ".tsv"):
+        return _by_line(document_tables.read_text)(file)
+    return iter([Document(path.stem, as_text(file).read(MAX_CHARACTERS + 1))])
+
+
+class _Metered(io.RawIOBase):
+    """A file that gives only so much between one record and the next."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self.taken = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        if self.taken > MAX_RECORD_BYTES:
+            raise InputError(f"A record takes up more than {MAX_RECORD_BYTES // 2**20} MB.")
+        data = self._file.read(len(buffer))
+        buffer[: len(data)] = data
+        self.taken += len(data)
+        return len(data)
+
+
+def _streamed(read: _Read) -> _Read:
+    """No record can fill the memory, whatever its reader gathers for it."""
+
+    def metered(file: IO[bytes]) -> Iterator[Record]:
+        meter = _Metered(file)
+        for record in read(cast(IO[bytes], meter)):
+            meter.taken = 0
+            yield record
+
+    return metered
+
+
+def _by_line(read: Callable[[Iterable[str]], Iterator[Record]]) -> _Read:
+    return _streamed(lambda file: read(as_text(file)))
+
+
+def _refused(kind: str, advice: str = f"Give {READABLE}.") -> _Read:
     def refuse(_: IO[bytes]) -> Iterator[Record]:
         raise InputError(f"This is {kind}, which Nomena does not read. {advice}")
 
@@ -96,22 +137,30 @@ def _early_line(pattern: str) -> Callable[[str], object]:
 
 _XML = r"(?:<[?!][^<]*+)*+<"
 READERS = (
-    Reader(_opens("\ufffd\ufffd.\0|\ufffd\ufffd\0"), _refused("UTF-16", "Save it as UTF-8.")),
-    Reader(_opens(r"%PDF|PK\x03|.{0,500}\x00"), _refused("a binary file")),
-    Reader(_opens(_XML + r"(PubmedArticle|PubmedBookArticle|MedlineCitation)"), pubmed.read),
-    Reader(_opens(_XML + r"collection\b"), bioc.read_xml),
-    Reader(_opens(r"<\?xml|<!(?i:doctype)|<html"), _refused("XML or HTML of another kind")),
+    Reader(_opens(r"%PDF"), _refused("a PDF, a binary file", "Paste its text, or give its PMID.")),
+    Reader(_opens(r".{0,500}\x00"), _refused("a binary file")),
     Reader(
-        _opens(r'\[\s*[{\]]|\{\s*[\r\n]\s*"|\{[^\n]*?"(documents|PubTator3)" ?:\s*\['), _read_json
+        _opens(_XML + r"(PubmedArticle|PubmedBookArticle|MedlineCitation)"), _streamed(pubmed.read)
     ),
-    Reader(_early_line(r'\{\s*"'), _by_line(jsonl.read)),
-    Reader(_early_line(r"[^|\t\r\n]+\|[taTA]\|"), _by_line(pubtator.read)),
-    Reader(lambda start: pmids.is_list(start.splitlines()), _by_line(pmids.read)),
-    Reader(_early_line(r"PMID- |TY  - "), _refused("a MEDLINE or RIS export")),
+    Reader(_opens(_XML + r"collection\b"), _streamed(bioc.read_xml)),
     Reader(
-        _early_line(
-            r'(?i:"?(pmid|id|title)"?[,;\t][^\r\n]{0,80}?\b(title|abstract|text)"?[,;\t\r\n])'
-        ),
-        _refused("a spreadsheet"),
+        _opens(r"<\?xml|<!(?i:doctype)|<html|<e[A-Z]\w+Result"),
+        _refused("XML or HTML of another kind"),
     ),
+    Reader(_opens(r"\{\\rtf"), _refused("rich text", "Save it as plain text.")),
+    Reader(
+        _opens(r'\[\s*+[{\]]|\{[ \t]*+[\r\n]\s*+"|\{[^\n]*?"(documents|PubTator3)" ?:\s*+\['),
+        json_files.read,
+    ),
+    Reader(_early_line(r'\{\s*+"'), _by_line(json_files.read_lines)),
+    Reader(_early_line(r"[^|\t\r\n]++\|[taTA]\|"), _by_line(pubtator.read)),
+    Reader(_early_line(r"PMID- .*+[\r\n]++[A-Z]{2}[A-Z ]{0,2}- "), _by_line(tagged.read_medline)),
+    Reader(_early_line(r"TY {1,2}- "), _by_line(tagged.read_ris)),
+    Reader(
+        _early_line(r"@[a-zA-Z]++\{|%0 "),
+        _refused("BibTeX or EndNote's own format", "Export the references as RIS."),
+    ),
+    Reader(document_tables.fits, _by_line(document_tables.read_text)),
+    Reader(abstract_text.fits, _by_line(abstract_text.read)),
+    Reader(lambda start: pmids.is_list(start.splitlines()), _by_line(pmids.read_list)),
 )

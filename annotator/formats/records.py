@@ -3,12 +3,14 @@
 import re
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from annotator.documents import Document
 
 MAX_CHARACTERS = 1_000_000
 MAX_ID_LENGTH = 200
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")
+_YEAR = re.compile(r"(?<![0-9])(?:1[6-9]|20)[0-9]{2}(?=(?:[01][0-9][0-3][0-9])?(?![0-9]))")
 
 
 class Reference(Struct, frozen=True):
@@ -25,6 +27,12 @@ class BadRecord(Struct, frozen=True):
 
 
 Record = Document | Reference | BadRecord
+
+
+def dated(document: Document, date: object) -> Document:
+    """The document with the year of a date, however that is spelled."""
+    found = _YEAR.search(str(date)) if isinstance(date, str | int | float) else None
+    return replace(document, year=int(found[0])) if found else document
 
 
 def checked(record: Record) -> Record:

@@ -18,7 +18,8 @@ def elements(file: IO[bytes], *tags: str) -> Iterator[Element]:
         ):
             yield element
             element.clear()
-            while element.getprevious() is not None:
-                del element.getparent()[0]
+            for done in (element, *element.iterancestors()):
+                while done.getprevious() is not None and (parent := done.getparent()) is not None:
+                    del parent[0]
     except etree.XMLSyntaxError as error:
         raise InputError(f"The XML is damaged or cut short: {error.msg}.") from error

@@ -47,7 +47,7 @@ def test_two_columns_hold_for_all_documents():
         ("XG,gout, acute\n", "Row 1: “XG” is not a PMID"),
         ("short\tlong\nXG\t\n", "Row 2: Both"),
         (workbook([("XG", "gout"), ("YG",)], first_row=3), "Row 5"),
-        (b"PK\x03\x04 cut", "workbook cannot be read"),
+        (b"PK\x03\x04 cut", "cut short"),
     ],
     ids=lambda value: value if isinstance(value, str) else "bytes",
 )

@@ -68,7 +68,7 @@ def test_the_way_it_was_saved_makes_no_difference(read, content):
         (medic_tsv().replace("ParentIDs", "Others"), "lacks the column ParentIDs"),
         (medic_tsv([*DISEASES, ("Ague", "MESH:D008288", "", "", "")]), "second, different"),
         (gzip.compress(medic_tsv().encode(), mtime=0)[:-30], "cut short"),
-        (medic_tsv().encode("utf-16"), "not UTF-8"),
+        (medic_tsv().encode() + "中文字符测试".encode("gbk") + b"\x81", "not UTF-8"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
