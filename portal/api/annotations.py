@@ -2,20 +2,24 @@
 
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.entity_types import ENTITY_TYPES
+from annotator.formats import jsonl
+from annotator.formats.name_lists import MAX_NAME_LENGTH, MAX_NAMES, NameList, read_names
 from annotator.formats.records import MAX_CHARACTERS
+from annotator.formats.writers import TABLE_WRITERS
 from portal.abbreviations.models import Table
 from portal.api.replies import validated
 from portal.jobs.setups import current_setups
 from portal.queue import ask
-
-MAX_NAMES, MAX_NAME_LENGTH = 10_000, 1000
+from portal.submissions.naming import export_names, link_names
 
 
 def table_field() -> "serializers.PrimaryKeyRelatedField[Table]":
@@ -31,7 +35,7 @@ class CandidateSerializer(serializers.Serializer[Any]):
 
 
 class LinkSerializer(serializers.Serializer[Any]):
-    text = serializers.CharField()
+    text = serializers.CharField(allow_blank=True)
     method = serializers.CharField()
     concepts = serializers.ListField(child=serializers.CharField(), help_text="What was chosen.")
     candidates = CandidateSerializer(many=True)
@@ -51,6 +55,7 @@ class AbbreviationSerializer(serializers.Serializer[Any]):
 class AnnotatedDocumentSerializer(serializers.Serializer[Any]):
     id = serializers.CharField()
     title = serializers.CharField(allow_blank=True)
+    year = serializers.IntegerField(allow_null=True, help_text="Of publication.")
     text = serializers.CharField(allow_blank=True)
     abbreviations = AbbreviationSerializer(many=True)
     mentions = MentionSerializer(many=True)
@@ -68,12 +73,29 @@ class NamesSerializer(serializers.Serializer[Any]):
             trim_whitespace=False, allow_blank=True, max_length=MAX_NAME_LENGTH
         ),
         max_length=MAX_NAMES,
+        required=False,
     )
+    file = serializers.FileField(required=False, help_text="A list or a spreadsheet of names.")
+    column = serializers.CharField(default="", max_length=200, help_text="Its heading or number.")
+    type = serializers.ChoiceField(
+        list(ENTITY_TYPES), required=False, help_text="Else whichever fits each name best."
+    )
+
+    def validate(self, attrs: dict[str, Any]) -> tuple[NameList, list[str]]:
+        types = [attrs["type"]] if "type" in attrs else list(ENTITY_TYPES)
+        if ("names" in attrs) == ("file" in attrs):
+            raise serializers.ValidationError('Give one of "names" and "file".')
+        if upload := attrs.get("file"):
+            return read_names(upload.file, upload.name, types, attrs["column"]), types
+        return NameList(["name"], [[name] for name in attrs["names"]], 0), types
+
+
+class LinkedNameSerializer(LinkSerializer):
     type = serializers.ChoiceField(list(ENTITY_TYPES))
 
 
 class LinksSerializer(serializers.Serializer[Any]):
-    results = LinkSerializer(many=True)
+    results = LinkedNameSerializer(many=True)
 
 
 @extend_schema(request=TextSerializer, responses=AnnotatedDocumentSerializer)
@@ -90,7 +112,21 @@ def annotate(request: Request) -> Response:
 @extend_schema(request=NamesSerializer, responses=LinksSerializer)
 @api_view(["POST"])
 def normalize(request: Request) -> Response:
-    """Link names of one entity type."""
-    given = validated(NamesSerializer, request)
-    [setup] = (setup for setup in current_setups() if setup.release.type == given["type"])
-    return Response({"results": ask("normalize_names", setup.pk, given["type"], given["names"])})
+    """Link a list of names."""
+    names, types = validated(NamesSerializer, request)
+    linked = names.linked(link_names(names.names, types))
+    return Response(
+        {"results": [{"text": n.name, "type": n.type} | jsonl.link_to_json(n.link) for n in linked]}
+    )
+
+
+@extend_schema(
+    request=NamesSerializer,
+    parameters=[OpenApiParameter("format_name", location="path", enum=list(TABLE_WRITERS))],
+    responses={(200, writer.media_type): OpenApiTypes.BINARY for writer in TABLE_WRITERS.values()},
+)
+@api_view(["POST"])
+def export_linked_names(request: Request, format_name: str) -> StreamingHttpResponse:
+    """A list of names as a spreadsheet, with ranked concepts beside its own columns."""
+    names, types = validated(NamesSerializer, request)
+    return export_names(names, types, format_name)

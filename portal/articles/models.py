@@ -11,3 +11,4 @@ class Article(models.Model):
     deleted = models.BooleanField()  # the row stays, so that an older file cannot bring it back
     title = models.TextField()
     text = models.TextField()
+    year = models.PositiveSmallIntegerField(null=True)  # of publication

@@ -1,16 +1,38 @@
-"""Giving a chunk's PMIDs their text."""
+"""Giving a chunk's PMIDs their text, and a search its PMIDs."""
+
+from django.conf import settings
 
 from annotator.documents import Document
-from annotator.formats.records import checked
-from portal.articles.eutils import PubMedError
+from annotator.eutils import PubMedError
+from annotator.formats.records import Reference, checked
+from portal.articles.eutils import pubmed
 from portal.articles.store import fetch_and_store, stored_articles
 from portal.bulk import update_rows
 from portal.jobs import chunks
 from portal.jobs.models import Chunk, DocumentStatus, Job, JobDocument
-from portal.jobs.submission import columns_for, without_text
+from portal.jobs.submission import add_documents, columns_for, without_text
 
 
 def fetch_chunk(chunk: Chunk) -> None:
+    (_fetch if chunk.job.total else _search)(chunk)
+
+
+def _search(chunk: Chunk) -> None:
+    """Nothing is stored until every PMID is known, so another worker can simply start again."""
+    job = chunk.job
+    try:
+        pmids = pubmed().search(job.query, settings.MAX_JOB_DOCUMENTS)
+    except PubMedError as error:
+        pmids, job.problem = [], str(error)
+    with chunk.still_held():
+        add_documents(job, map(Reference, pmids))
+        job.save(update_fields=["total", "problem", "changed"])
+        chunks.finish(chunk)
+        if pmids:
+            chunks.plan(job)
+
+
+def _fetch(chunk: Chunk) -> None:
     rows = list(chunk.pending().filter(text=""))
     pmids = {row.identifier for row in rows}
     articles = stored_articles(pmids)
@@ -30,7 +52,7 @@ def fetch_chunk(chunk: Chunk) -> None:
         chunks.finish(chunk, failed=sum(o["status"] != DocumentStatus.PENDING for o in outcomes))
 
 
-def _outcome(pmid: str, articles: dict[str, Document | None], problem: str) -> dict[str, str]:
+def _outcome(pmid: str, articles: dict[str, Document | None], problem: str) -> dict[str, object]:
     if article := articles.get(pmid):
         return columns_for(checked(article))
     if pmid in articles:

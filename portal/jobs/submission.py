@@ -1,6 +1,6 @@
 """Making a job from records, whichever page or call they came through."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import IO, cast
 
 from django.conf import settings
@@ -10,15 +10,20 @@ from django.utils.text import Truncator
 
 from annotator.documents import Document
 from annotator.formats.readers import read_records
-from annotator.formats.records import BadRecord, Record, Reference, checked
+from annotator.formats.records import BadRecord, Record, Reference
+from annotator.formats.tally import Tally
 from dictionaries.files import MAX_UNPACKED_BYTES, InputError
 from portal.abbreviations.models import Table
-from portal.accounts.models import User
+from portal.accounts.models import Project, User
 from portal.bulk import insert_rows
 from portal.jobs import chunks
 from portal.jobs.models import DocumentStatus, Job, JobDocument
 from portal.jobs.results import as_document
-from portal.jobs.setups import current_setups
+from portal.jobs.setups import Choices, current_setups
+
+
+def new_tally() -> Tally:
+    return Tally(settings.MAX_JOB_DOCUMENTS)
 
 
 @transaction.atomic
@@ -28,20 +33,29 @@ def submit(
     name: str = "",
     table: Table | None = None,
     *,
+    query: str = "",
+    project: Project | None = None,
+    choices: Choices | None = None,
+    tally: Tally | None = None,
     rerun_of: Job | None = None,
 ) -> Job:
-    """Store the records and queue the work. An InputError leaves nothing behind."""
+    """Store the records and queue the work. An InputError leaves nothing behind.
+
+    With a query and no records, a worker searches PubMed for them.
+    """
     job = Job.objects.create(
-        project=rerun_of.project if rerun_of else user.project,
+        project=project or user.project,
         owner=user,
-        name=name[:200],
+        name=" ".join(name.split())[:200],
+        query=query,
+        choices=choices or {},
         abbreviation_table=table,
         abbreviation_version=table.entries.version() if table else 0,
         rerun_of=rerun_of,
     )
-    job.setups.set(current_setups())
-    insert_rows(JobDocument, _rows(job, records))
-    if not job.total:
+    job.setups.set(current_setups(**job.choices))
+    add_documents(job, (tally or new_tally()).of(records))
+    if not job.total and not query:
         raise InputError("There is nothing to annotate.")
     job.name = job.name or _default_name(job)
     job.save()
@@ -49,13 +63,24 @@ def submit(
     return job
 
 
+@transaction.atomic
 def rerun(job: Job, user: User) -> Job:
-    """A new job on the same texts, with today's releases, local names and abbreviations."""
+    """A new job on the same texts, with today's releases, local names and abbreviations.
+
+    A release or a model that the job asked for by name is kept.
+    """
     if not job.finished:
         raise InputError("A job can be run again once it has finished.")
-    rows = job.documents.order_by("position").iterator(500)
-    name = f"{job.name.removesuffix(' (re-run)')[:190]} (re-run)"
-    again = submit(user, map(_as_record, rows), name, job.abbreviation_table, rerun_of=job)
+    again = submit(
+        user,
+        map(_as_record, job.documents.order_by("position").iterator(500)),
+        f"{job.name.removesuffix(' (re-run)')[:190]} (re-run)",
+        job.abbreviation_table,
+        query=job.query,
+        project=job.project,
+        choices=job.choices,
+        rerun_of=job,
+    )
     fetched = job.documents.filter(from_pubmed=True).values("position")
     again.documents.filter(position__in=fetched).update(from_pubmed=True)
     return again
@@ -67,43 +92,41 @@ def _as_record(row: JobDocument) -> Record:
     return Reference(row.identifier) if row.from_pubmed else BadRecord(row.identifier, row.reason)
 
 
-def uploaded_records(upload: "UploadedFile[bytes]") -> Iterator[Record]:
-    return read_records(cast(IO[bytes], upload.file), upload.name or "", MAX_UNPACKED_BYTES)
+def add_documents(job: Job, records: Iterable[Record]) -> None:
+    """Give a job that has none its documents. Its new total is left for the caller to save."""
 
-
-def _rows(job: Job, records: Iterable[Record]) -> Iterator[dict[str, object]]:
-    references = set()
-    for record in map(checked, records):
-        if isinstance(record, Reference):
-            if record in references:
-                continue
-            references.add(record)
+    def row(record: Record) -> dict[str, object]:
         job.total += 1
-        if job.total > settings.MAX_JOB_DOCUMENTS:
-            raise InputError(f"A job holds at most {settings.MAX_JOB_DOCUMENTS:,} documents.")
-        yield {
-            "job_id": job.pk,
-            "position": job.total,
-            "identifier": record.id,
-            "from_pubmed": isinstance(record, Reference),
-        } | columns_for(record)
+        place = {"job_id": job.pk, "position": job.total, "identifier": record.id}
+        return place | {"from_pubmed": isinstance(record, Reference)} | columns_for(record)
+
+    insert_rows(JobDocument, map(row, records))
 
 
-def columns_for(record: Record) -> dict[str, str]:
+def columns_for(record: Record) -> dict[str, object]:
     if isinstance(record, BadRecord):
         return without_text(DocumentStatus.INVALID, record.reason)
-    text = {"title": record.title, "text": record.text} if isinstance(record, Document) else {}
-    return without_text(DocumentStatus.PENDING) | text
+    columns = without_text(DocumentStatus.PENDING)
+    if isinstance(record, Document):
+        columns.update(title=record.title, text=record.text, year=record.year)
+    return columns
 
 
-def without_text(status: DocumentStatus, reason: str = "") -> dict[str, str]:
-    return {"status": status, "reason": reason, "title": "", "text": ""}
+def without_text(status: DocumentStatus, reason: str = "") -> dict[str, object]:
+    return {"status": status, "reason": reason, "title": "", "text": "", "year": None}
 
 
 def _default_name(job: Job) -> str:
     first = job.documents.filter(status=DocumentStatus.PENDING).order_by("position").first()
     if first is None:
-        return "Nothing readable"
-    opening = Truncator(" ".join((first.title or first.text)[:200].split())).chars(70)
-    name = opening or f"PMID {first.identifier}"
+        return _opening(job.query) or "Nothing readable"
+    name = _opening(first.title or first.text) or f"PMID {first.identifier}"
     return name if job.total == 1 else f"{name} and {job.total - 1:,} more"
+
+
+def _opening(text: str) -> str:
+    return Truncator(" ".join(text[:200].split())).chars(70)
+
+
+def uploaded_records(upload: "UploadedFile[bytes]") -> Iterable[Record]:
+    return read_records(cast(IO[bytes], upload.file), upload.name or "", MAX_UNPACKED_BYTES)

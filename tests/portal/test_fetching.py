@@ -5,7 +5,7 @@ import pytest
 
 from annotator.documents import Document
 from annotator.formats.records import Reference
-from portal.articles.eutils import fetch_articles
+from portal.articles import eutils
 from portal.articles.models import Article
 from portal.jobs.submission import submit
 from tests.samples import article_set, article_xml
@@ -48,7 +48,7 @@ def test_a_users_text_under_a_pmid_never_stands_for_the_article(pubmed, run, own
 
 def test_a_call_identifies_itself_and_asks_for_xml(pubmed, settings):
     settings.NCBI_API_KEY, settings.NCBI_EMAIL = "key", "lab@example.org"
-    fetch_articles(["11"])
+    eutils.pubmed().fetch(["11"])
     assert pubmed.calls == [
         {"db": "pubmed", "retmode": "xml", "id": "11", "tool": "nomena"}
         | {"email": "lab@example.org", "api_key": "key"}
@@ -75,7 +75,7 @@ def test_a_passing_fault_is_retried(pubmed, run, fault):
 
 def test_calls_from_all_threads_keep_to_three_a_second(pubmed):
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(fetch_articles, [["11"]] * 4))
+        list(pool.map(eutils.pubmed().fetch, [["11"]] * 4))
     assert len(pubmed.times) == 4
     assert all(b - a > 0.25 for a, b in itertools.pairwise(pubmed.times))
 

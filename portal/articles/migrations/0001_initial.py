@@ -29,6 +29,7 @@ class Migration(migrations.Migration):
                 ("deleted", models.BooleanField()),
                 ("title", models.TextField()),
                 ("text", models.TextField()),
+                ("year", models.PositiveSmallIntegerField(null=True)),
             ],
         ),
     ]

@@ -1,0 +1,29 @@
+"""Linking a list of names, with the active releases and models. Nothing is stored."""
+
+from collections.abc import Sequence
+
+import msgspec
+from django.http import Http404, StreamingHttpResponse
+
+from annotator.documents import Link
+from annotator.formats.name_lists import NameList
+from annotator.formats.writers import TABLE_WRITERS
+from portal.jobs.setups import current_setups
+from portal.pages import download_as
+from portal.queue import ask
+
+
+def link_names(names: Sequence[str], types: Sequence[str]) -> dict[str, list[Link]]:
+    """For each entity type, a link for each name."""
+    return {
+        setup.release.type: msgspec.convert(
+            ask("normalize_names", setup.pk, setup.release.type, names), list[Link]
+        )
+        for setup in current_setups(types)
+    }
+
+
+def export_names(names: NameList, types: Sequence[str], format_name: str) -> StreamingHttpResponse:
+    if not (writer := TABLE_WRITERS.get(format_name)):
+        raise Http404(f"The formats are {', '.join(TABLE_WRITERS)}.")
+    return download_as(writer, names.beside(link_names(names.names, types)), "linked-names")
