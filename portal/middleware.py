@@ -13,7 +13,7 @@ from portal.errors import error_response, is_call
 
 _View = Callable[[HttpRequest], HttpResponse]
 _POLICY = (
-    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "default-src 'self'; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
 

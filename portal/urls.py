@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from portal import errors, health
-from portal.api.schema import docs
+from portal.api.reference import reference
 from portal.audit.views import audit
 from portal.operations.views import operation
 from portal.previews.views import preview
@@ -25,7 +25,7 @@ urlpatterns = [
     path("evaluations/", include("portal.evaluations.urls")),
     path("audit/", audit, name="audit"),
     path("operations/<int:operation_id>/", operation, name="operation"),
-    path("api/docs/", docs, name="api-docs"),
+    path("api/docs/", reference, name="api-docs"),
     path("api/v1/", include("portal.api.urls")),
     path("healthz", health.healthz, name="healthz"),
 ]

@@ -92,7 +92,7 @@ def export_table(table: Table, format_name: str) -> StreamingHttpResponse:
     if format_name not in SEPARATORS:
         raise Http404(f"The formats are {', '.join(SEPARATORS)}.")
     lines = tables.lines([COLUMNS, *table.entries.current().plain()], SEPARATORS[format_name])
-    return download(lines, table.name, format_name, WRITERS[format_name].media_type)
+    return download(lines, table.name, format_name, WRITERS[format_name].content_type)
 
 
 def _next_version(table: Table) -> int:

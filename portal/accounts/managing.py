@@ -30,6 +30,8 @@ def create_user(by: User, username: str, email: str = "", *, admin: bool = False
 def change_user(by: User, user: User, *, email: str, admin: bool, active: bool) -> None:
     if user == by and not (admin and active):
         raise InputError("Only another admin can close your account or take your admin rights.")
+    if (email, admin, active) == (user.email, user.is_staff, user.is_active):
+        return
     if email != user.email:
         record(by, "changed", f"the e-mail address of {user}")
     if admin != user.is_staff:

@@ -11,6 +11,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.formats.abbreviation_tables import entry_of
+from annotator.formats.writers import WRITERS
 from portal.abbreviations import editing
 from portal.abbreviations.models import Entry, Table
 from portal.api.authentication import caller
@@ -50,10 +51,13 @@ class TableViewSet(SharedViewSet[Table]):
         parameters=[
             OpenApiParameter("format_name", location="path", enum=list(editing.SEPARATORS))
         ],
-        responses={(200, "text/csv"): OpenApiTypes.STR},
+        responses={
+            (200, WRITERS[name].media_type): OpenApiTypes.STR for name in editing.SEPARATORS
+        },
     )
     @action(detail=True, url_path=r"export/(?P<format_name>\w+)")
     def export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
+        """The current entries, as a spreadsheet."""
         return editing.export_table(self.get_object(), format_name)
 
 
@@ -76,9 +80,11 @@ class EntryViewSet(SharedViewSet[Entry]):
         return self._table().entries.current().matching(query_of(self.request))
 
     def create(self, request: Request, table_id: str) -> Response:
+        """Add an entry."""
         return Response(self._set(None), 201)
 
     def update(self, request: Request, table_id: str, pk: str) -> Response:
+        """Replace an entry with one that has a new id."""
         return Response(self._set(self.get_object()))
 
     def perform_destroy(self, instance: Entry) -> None:

@@ -9,7 +9,7 @@ from portal.accounts.models import ApiToken, User
 from portal.accounts.users import use_token
 from portal.rates import take_turn
 
-_STORE_NOTHING = ("annotate", "normalize")
+_STORE_NOTHING = ("annotate", "normalize", "normalize-export", "pubmed-count", "pubmed-pmids")
 
 
 class TokenAuthentication(authentication.TokenAuthentication):

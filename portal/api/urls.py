@@ -11,8 +11,8 @@ from portal.api import (
     local_names,
     models,
     projects,
+    reference,
     releases,
-    schema,
     submissions,
     workers,
 )
@@ -36,7 +36,7 @@ app_name = "api"
 urlpatterns = [
     path("annotate/", annotations.annotate, name="annotate"),
     path("normalize/", annotations.normalize, name="normalize"),
-    path("schema/", schema.schema, name="schema"),
+    path("schema/", reference.schema, name="schema"),
     *accounts.urlpatterns,
     *projects.urlpatterns,
     *submissions.urlpatterns,

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.entity_types import ENTITY_TYPES
+from annotator.formats.writers import WRITERS
 from annotator.local_names import Action, LocalName
 from portal.accounts.requests import SignedIn, admin_only
 from portal.localnames import editing
@@ -102,4 +103,4 @@ def remove(request: SignedIn, entity_type: str, name_id: int) -> HttpResponse:
 
 def export(request: SignedIn, entity_type: str) -> StreamingHttpResponse:
     lines = editing.export_names(_known(entity_type))
-    return download(lines, f"local {entity_type} names", "csv", "text/csv")
+    return download(lines, f"local {entity_type} names", "csv", WRITERS["csv"].content_type)

@@ -7,7 +7,7 @@ from portal.accounts.models import Role
 
 
 class ProjectForm(forms.Form):
-    name = forms.CharField(max_length=200)
+    name = forms.CharField(max_length=200, label="Project name")
 
 
 class RoleForm(forms.Form):

@@ -7,3 +7,8 @@ document.addEventListener("click", async ({ target }) => {
   await navigator.clipboard.writeText(secret.textContent);
   target.textContent = "Copied";
 });
+
+// A wide table scrolls sideways, which a keyboard can do only if something in it takes the focus.
+htmx.onLoad(() => {
+  for (const table of document.querySelectorAll(".table:not(:has(a, button, summary))")) table.tabIndex = 0;
+});
