@@ -19,7 +19,7 @@ _FAILURES = {
 
 
 class Described(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         """An inherited call has no docstring, and its class's describes the list."""
         action, description = getattr(self.view, "action", ""), super().get_description()
         inherited = action in _INHERITED and description == get_doc(type(self.view))
