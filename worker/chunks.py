@@ -54,8 +54,10 @@ def work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> bool:
 
 def _recover(chunk: Chunk, error: Exception) -> None:
     def settle() -> None:
-        if held := chunk.held().exists():  # else it was cancelled, or another worker has it
+        if held := chunk.held().exists():
             logger.error("%s: failed.", chunks.describe(chunk), exc_info=error)
+        else:
+            logger.info("%s: dropped, as it was cancelled or taken over.", chunks.describe(chunk))
         if not isinstance(error, UnfitError) and not is_outage(error):
             chunk.count_attempt()
             chunk.release()

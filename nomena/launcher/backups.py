@@ -14,6 +14,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import connection
+from psycopg2.extensions import make_dsn
 
 from dictionaries.files import InputError
 from nomena.launcher.binaries import postgres_client
@@ -56,7 +57,7 @@ def restore_backup(path: Path) -> None:
     """Into an empty database only, and only once the whole file is known to be sound."""
     if connection.introspection.table_names():
         raise InputError("This home's database is in use. Restore into a new one, with --home.")
-    _check(path)
+    check_backup(path)
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             if member.filename.startswith(_FILES):
@@ -73,7 +74,7 @@ def restore_backup(path: Path) -> None:
         cursor.execute("ANALYZE")
 
 
-def _check(path: Path) -> None:
+def check_backup(path: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
@@ -88,11 +89,13 @@ def _check(path: Path) -> None:
 @contextmanager
 def _client(name: str, *options: str, **pipes: Any) -> Iterator[Any]:
     """A program of Postgres's, connected as Django is, with no password on its command line."""
-    database = connection.settings_dict
-    [_, *address, database_name], secrets = connection.client.settings_to_cmd_args_env(database, [])
+    given = connection.get_connection_params()
+    address = {key: value for key, value in given.items() if isinstance(value, str | int)}
+    environment = dict(os.environ)
+    if password := address.pop("password", None):
+        environment["PGPASSWORD"] = str(password)
     program = postgres_client(name, connection.get_database_version()[0])
-    command = [str(program), *options, *address, "--no-password", "--dbname", database_name]
-    environment = os.environ | (secrets or {})
+    command = [str(program), *options, "--no-password", "--dbname", make_dsn(**address)]
     with tempfile.TemporaryFile() as errors:
         with (
             suppress(BrokenPipeError),  # its own message says more

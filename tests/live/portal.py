@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import httpx
 
@@ -14,26 +15,32 @@ from tests.servers import SERVER_SETTINGS
 
 
 class Portal:
-    def __init__(self, home, **settings):
-        inherited = {k: v for k, v in os.environ.items() if k not in SERVER_SETTINGS}
+    def __init__(self, home, program=None, **settings):
+        """With an installed `program`, it runs from an empty folder and cannot see the checkout."""
+        hidden = (*SERVER_SETTINGS, "PYTHONPATH") if program else SERVER_SETTINGS
+        inherited = {k: v for k, v in os.environ.items() if k not in hidden}
         self.home, self.environment = home, inherited | settings | {"NOMENA_HOME": str(home)}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self._program = [program] if program else [sys.executable, "-m", "nomena"]
+        self._options = {"env": self.environment, "text": True}
+        if program:
+            self._options["cwd"] = program.parents[1] / "empty"
+            self._options["cwd"].mkdir(exist_ok=True)
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def command(self, *arguments):
-        return [sys.executable, "-m", "nomena", *map(str, arguments)]
+        return [*self._program, *map(str, arguments)]
 
     def run(self, *arguments):
-        return subprocess.run(
-            self.command(*arguments), env=self.environment, capture_output=True, text=True
-        )
+        command = self.command(*arguments)
+        return subprocess.run(command, capture_output=True, timeout=300, **self._options)
 
-    def start(self):
-        command = self.command("up", "--port", self.port)
-        self.process = subprocess.Popen(
-            command, env=self.environment, stdout=subprocess.PIPE, text=True
-        )
+    def start(self, *options):
+        self.launch("up", "--port", self.port, *options)
+
+    def launch(self, *arguments):
+        command = self.command(*arguments)
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, **self._options)
         self.banner = ""
         for line in self.process.stdout:
             self.banner += line
@@ -49,16 +56,46 @@ class Portal:
     def add_user(self, *arguments):
         """A sign-in link and an API client."""
         printed = self.run("manage", "add_user", *arguments).stdout
-        headers = {"Authorization": f"Token {printed.splitlines()[-1]}"}
-        api = httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=130)
-        return re.search(r"http\S+", printed)[0], api
+        return re.search(r"http\S+", printed)[0], self.client(printed.splitlines()[-1])
+
+    def client(self, token):
+        headers = {"Authorization": f"Token {token}"}
+        return httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=130)
+
+    def pid(self, child):
+        return int((self.home / "run" / f"{child}.pid").read_text().split()[0])
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def eventually(condition):
+    """Its first true value."""
+    for _ in range(1800):
+        if value := condition():
+            return value
+        time.sleep(0.1)
+    raise AssertionError("It does not happen.")
 
 
 def finished(api, path):
     """Poll until the work at `path` has ended."""
     for _ in range(900):
-        reply = api.get(path).json()
-        if reply["status"] not in ("queued", "running"):
-            return reply
+        reply = api.get(path)
+        if not reply.is_server_error and reply.json()["status"] not in ("queued", "running"):
+            return reply.json()
         time.sleep(0.2)
-    raise AssertionError(f"It does not end: {reply}")
+    raise AssertionError(f"It does not end: {reply.text}")
+
+
+def descendants(pid):
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for task in tasks for child in task.read_text().split()]
+    return children + [pid for child in children for pid in descendants(child)]
+
+
+def is_alive(pid):
+    status = Path(f"/proc/{pid}/status")
+    return status.exists() and "zombie" not in status.read_text()

@@ -1,23 +1,11 @@
 import re
 import socket
 import stat
-from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.live.portal import Portal, finished
-
-
-def descendants(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in task.read_text().split()]
-    return children + [pid for child in children for pid in descendants(child)]
-
-
-def is_alive(pid):
-    status = Path(f"/proc/{pid}/status")
-    return status.exists() and "zombie" not in status.read_text()
+from tests.live.portal import Portal, descendants, finished, is_alive
 
 
 def test_the_printed_link_signs_in_the_first_admin(portal):
