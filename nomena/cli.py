@@ -28,6 +28,7 @@ app.command("annotate", help="Find and link the names in files. Needs no server.
 app.command("link", help="Link the spans that PubTator or BioC files mark, ignoring their ids.")(
     annotating.annotate
 )
+app.command()(annotating.normalize)
 app.command()(training.train)
 app.command()(training.reproduce)
 

@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Length, Now
 from django.utils import timezone
 
-from portal.articles.eutils import MAX_IDS
+from annotator.eutils import MAX_IDS
 from portal.bulk import insert_rows
 from portal.jobs.models import Chunk, DocumentStatus, Job, JobStatus
 from portal.leases import MAX_ATTEMPTS
