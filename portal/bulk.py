@@ -1,10 +1,11 @@
-"""Writing many rows at once, several times faster than through a model instance for each.
+"""Writing and picking many rows at once, several times faster than through model instances.
 
 Each row maps the same column names to values that JSON can hold.
 """
 
 from collections.abc import Callable, Iterable, Mapping
 from itertools import islice
+from typing import Any
 
 import msgspec
 from django.db import connection, models
@@ -46,3 +47,13 @@ def _execute(
         while batch := list(islice(rows, _BATCH)):
             sql = statement(table, source, list(map(quote, batch[0])))
             cursor.execute(sql, [msgspec.json.encode(batch).decode()])
+
+
+class AnyOf(models.Lookup):
+    """`field__any=[...]` is `field__in`, with the values as one array, however many they are."""
+
+    lookup_name, prepare_rhs = "any", False
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        column, parameters = self.process_lhs(compiler, connection)
+        return f"{column} = ANY(%s)", (*parameters, self.rhs)

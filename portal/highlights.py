@@ -26,23 +26,25 @@ class Highlighted(NamedTuple, Generic[_Mark]):
     is_cut: bool
 
 
+def pieces(text: str, marks: Sequence[_Mark], start: int, end: int) -> list[Piece[_Mark]]:
+    """Where spans overlap, as in "tobacco dependence", the shorter shows within the longer."""
+    shown = [(max(m.start, start), min(m.end, end), m) for m in marks]
+    shown = [(first, stop, mark) for first, stop, mark in shown if first < stop]
+    bounds = sorted({start, end, *(at for first, stop, _ in shown for at in (first, stop))})
+    places = {bound: place for place, bound in enumerate(bounds)}
+    owners: list[_Mark | None] = [None] * len(bounds)
+    for first, stop, mark in sorted(shown, key=lambda span: span[2].start - span[2].end):
+        owners[places[first] : places[stop]] = [mark] * (places[stop] - places[first])
+    return [Piece(text[a:b], mark) for (a, b), mark in zip(pairwise(bounds), owners, strict=False)]
+
+
 def highlight(
     text: str, title: str, marks: Sequence[_Mark], limit: int | None = None
 ) -> Highlighted[_Mark]:
-    """Where spans overlap, as in "tobacco dependence", the shorter shows within the longer."""
+    """The title takes the gap after it, and a limit cuts no span."""
+    split = len(text) - len(text[len(title) :].lstrip()) if title else 0
     end = min(len(text), limit or len(text))
-    shown = [mark for mark in marks if mark.start < end]
-    title_end = (
-        len(text) - len(text[len(title) :].lstrip()) if title else 0
-    )  # with the gap after it
-    bounds = sorted({0, title_end, end, *(at for m in shown for at in (m.start, m.end))})
-    places = {bound: place for place, bound in enumerate(bounds)}
-    owners: list[_Mark | None] = [None] * len(bounds)
-    for mark in sorted(shown, key=lambda mark: mark.start - mark.end):
-        first, stop = places[mark.start], places[mark.end]
-        owners[first:stop] = [mark] * (stop - first)
-    pieces = [
-        Piece(text[a:b], mark) for (a, b), mark in zip(pairwise(bounds), owners, strict=False)
-    ]
-    split = places[title_end]
-    return Highlighted(pieces[:split], pieces[split:], bounds[-1] < len(text))
+    end = max([end, split, *(mark.end for mark in marks if mark.start < end)])
+    return Highlighted(
+        pieces(text, marks, 0, split), pieces(text, marks, split, end), end < len(text)
+    )

@@ -27,9 +27,9 @@ def page_of(request: HttpRequest, rows: Any, size: int = 50, parameter: str = "p
     return page
 
 
-def query_of(request: HttpRequest) -> str:
+def query_of(request: HttpRequest, parameter: str = "q") -> str:
     """What was typed in a search box."""
-    return " ".join(request.GET.get("q", "")[:200].replace("\0", "").split())
+    return " ".join(request.GET.get(parameter, "")[:200].replace("\0", "").split())
 
 
 @contextmanager

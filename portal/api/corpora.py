@@ -1,9 +1,13 @@
+from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -13,7 +17,7 @@ from portal.api.authentication import caller
 from portal.api.replies import NumberedPages, paged, validated
 from portal.api.shared import QUERY, SharedViewSet
 from portal.corpora import importing as corpora
-from portal.corpora.models import Corpus, CorpusDocument
+from portal.corpora.models import KEEPERS, Corpus, CorpusDocument
 from portal.corpora.reports import report
 from portal.pages import query_of
 from portal.unlabeled import importing as collections
@@ -23,7 +27,7 @@ from portal.unlabeled.models import Collection
 class CorpusSerializer(serializers.ModelSerializer[Corpus]):
     class Meta:
         model = Corpus
-        fields = ("id", "name", "credit", "checksum", "imported")
+        fields = ("id", "name", "project", "credit", "checksum", "imported")
 
 
 class CorpusImportSerializer(serializers.Serializer[Any]):
@@ -49,8 +53,14 @@ class CorpusDocumentSerializer(serializers.ModelSerializer[CorpusDocument]):
 class CorpusViewSet(SharedViewSet[Corpus]):
     """Gold corpora."""
 
-    queryset = Corpus.objects.defer("findings", "tallies")
+    queryset = Corpus.objects.none()
     serializer_class = CorpusSerializer
+
+    def get_queryset(self) -> QuerySet[Corpus]:
+        return Corpus.objects.visible_to(caller(self.request)).defer("findings", "tallies")
+
+    def get_permissions(self) -> Sequence[Any]:
+        return [IsAuthenticated()] if self.action == "destroy" else super().get_permissions()
 
     @extend_schema(request=CorpusImportSerializer, responses={202: OperationSerializer})
     def create(self, request: Request) -> Response:
@@ -59,6 +69,8 @@ class CorpusViewSet(SharedViewSet[Corpus]):
         return accepted(corpora.start_import(caller(request), **given))
 
     def perform_destroy(self, instance: Corpus) -> None:
+        if not instance.deletable_by(caller(self.request)):
+            raise PermissionDenied(KEEPERS)
         corpora.delete_corpus(instance, caller(self.request))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)

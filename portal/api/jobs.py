@@ -1,29 +1,32 @@
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from math import inf
 from typing import Any
 
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
+from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from annotator.formats import jsonl, pmids
-from annotator.formats.records import Record
+from annotator.formats import jsonl
 from annotator.formats.writers import WRITERS
-from portal.api.annotations import AnnotatedDocumentSerializer, table_field
+from portal.api.annotations import AnnotatedDocumentSerializer
 from portal.api.authentication import caller
 from portal.api.changes import ChangeSerializer, changes_reply
+from portal.api.corrections import CorrectionCalls
+from portal.api.job_calls import FORMAT, export_schema
+from portal.api.overviews import OverviewCalls
 from portal.api.replies import NumberedPages, Pages, validated
-from portal.jobs import chunks, results
-from portal.jobs.exports import export_response
-from portal.jobs.models import DocumentStatus, Job, Setup
-from portal.jobs.submission import rerun, submit, uploaded_records
-
-_INPUTS = {"pmids", "documents", "file"}
+from portal.api.submissions import CreatesJobs
+from portal.jobs import chunks, managing, results
+from portal.jobs.exports import export_documents
+from portal.jobs.models import DocumentStatus, Job, JobDocument, JobStatus, Setup
+from portal.jobs.submission import rerun
+from portal.overviews.filters import FiltersSerializer, parameters
+from portal.overviews.selection import Selection
 
 
 class CountsSerializer(serializers.Serializer[Job]):
@@ -50,12 +53,14 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         fields = (
             "id",
             "name",
+            "project",
             "query",
             "status",
             "counts",
             "problem",
             "created",
             "finished",
+            "changed",
             "setups",
             "abbreviation_table",
             "abbreviation_version",
@@ -63,23 +68,28 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         )
 
 
-class SubmissionSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(max_length=200, default="", allow_blank=True)
-    pmids = serializers.ListField(required=False, help_text="Numbers or strings.")
-    documents = serializers.ListField(required=False, help_text="Objects, as in a JSONL file.")
-    file = serializers.FileField(required=False)
-    abbreviation_table = table_field()
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if len(_INPUTS & attrs.keys()) != 1:
-            raise serializers.ValidationError('Give one of "pmids", "documents" and "file".')
-        return attrs
-
-
 class JobDocumentSerializer(AnnotatedDocumentSerializer):
     position = serializers.IntegerField()
     status = serializers.ChoiceField(DocumentStatus.choices)
     reason = serializers.CharField(allow_blank=True, help_text="Why it was not annotated.")
+
+
+class RenamingSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=200)
+
+
+class JobFiltersSerializer(serializers.Serializer[Any]):
+    project = serializers.IntegerField(min_value=1, required=False)
+    status = serializers.ChoiceField(JobStatus.choices, required=False)
+    changed_since = serializers.DateTimeField(
+        required=False,
+        source="changed__gte",
+        help_text="Jobs that progressed, or were renamed or corrected, at this time or later.",
+    )
+
+
+class OutcomeSerializer(serializers.Serializer[Any]):
+    status = serializers.ChoiceField(DocumentStatus.choices, required=False)
 
 
 class _JobPages(Pages):
@@ -89,74 +99,93 @@ class _JobPages(Pages):
 class _DocumentPages(Pages):
     ordering = "position"
 
+    def paginate(self, selection: Selection, request: Request) -> list[JobDocument]:
+        """Only the positions next to the cursor go into the query."""
+        rows = selection.job.documents.filter(**parameters(OutcomeSerializer, request.query_params))
+        if selection.filters.given:
+            cursor, size = self.decode_cursor(request), (self.get_page_size(request) or 0) + 1
+            positions, at = selection.positions, int(cursor.position or 0) if cursor else 0
+            if cursor and cursor.reverse:
+                near = positions[: bisect_left(positions, at or inf)][-size - cursor.offset :]
+            else:
+                near = positions[bisect_right(positions, at) :][
+                    : size + (cursor.offset if cursor else 0)
+                ]
+            rows = rows.filter(position__any=near)
+        return self.paginate_queryset(rows, request) or []
 
-def _records(given: dict[str, Any]) -> Iterable[Record]:
-    if "file" in given:
-        return uploaded_records(given["file"])
-    if "pmids" in given:
-        return pmids.read(map(str, given["pmids"]))
-    return (jsonl.from_json(d, place, "Document") for place, d in enumerate(given["documents"], 1))
 
-
-class JobViewSet(ReadOnlyModelViewSet[Job]):
+@extend_schema_view(list=extend_schema(parameters=[JobFiltersSerializer]))
+class JobViewSet(CreatesJobs, ListModelMixin, RetrieveModelMixin, OverviewCalls, CorrectionCalls):
     """The jobs of the caller's projects."""
 
-    queryset = Job.objects.none()
     serializer_class = JobSerializer
     pagination_class = _JobPages
 
     def get_queryset(self) -> QuerySet[Job]:
         related = (f"setups__{name}" for name in ("release", "recognizer", "normalizer"))
-        return Job.objects.visible_to(caller(self.request)).prefetch_related(*related)
+        jobs = Job.objects.visible_to(caller(self.request)).prefetch_related(*related)
+        if self.action == "list":
+            return jobs.filter(**parameters(JobFiltersSerializer, self.request.query_params))
+        return jobs
 
-    @extend_schema(request=SubmissionSerializer, responses={201: JobSerializer})
-    def create(self, request: Request) -> Response:
-        """Submit PMIDs, documents or a file."""
-        given = validated(SubmissionSerializer, request)
-        name = given["name"] or (given["file"].name if "file" in given else "")
-        job = submit(caller(request), _records(given), name, given["abbreviation_table"])
-        return Response(JobSerializer(job).data, status.HTTP_201_CREATED)
+    @extend_schema(request=RenamingSerializer)
+    def partial_update(self, request: Request, pk: str) -> Response:
+        """Rename a job."""
+        managing.rename(self.editable(), validated(RenamingSerializer, request)["name"])
+        return self.retrieve(request)
 
-    @extend_schema(responses=JobDocumentSerializer(many=True))
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete a job, with its results and corrections."""
+        managing.delete_job(self.editable())
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(
+        parameters=[FiltersSerializer, OutcomeSerializer],
+        responses=JobDocumentSerializer(many=True),
+    )
     @action(detail=True, pagination_class=_DocumentPages)
     def documents(self, request: Request, pk: str) -> Response:
-        """Each document's outcome and mentions, in the order submitted."""
-        pages = _DocumentPages()
-        rows = pages.paginate_queryset(self.get_object().documents.all(), request) or []
+        """Each document's outcome and corrected mentions, in the order submitted."""
+        pages, selection = _DocumentPages(), self.selection()
+        rows = pages.paginate(selection, request)
         return pages.get_paginated_response(
             [
-                jsonl.to_json(result)
+                jsonl.to_json(selection.filters.narrowed(result))
                 | {"position": row.position, "status": row.status, "reason": row.reason}
-                for row, result in zip(rows, results.load(rows), strict=True)
+                for row, result in zip(rows, results.corrected(rows), strict=True)
             ]
         )
 
-    @extend_schema(
-        parameters=[OpenApiParameter("format_name", location="path", enum=list(WRITERS))],
-        responses={(200, writer.media_type): OpenApiTypes.STR for writer in WRITERS.values()},
-    )
-    @action(detail=True, url_path=r"export/(?P<format_name>[\w-]+)")
+    @export_schema(WRITERS)
+    @action(detail=True, url_path=f"export/{FORMAT}")
     def export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
-        """The annotated documents, streamed."""
-        return export_response(self.get_object(), format_name)
+        """The annotated documents with their corrections, streamed."""
+        return export_documents(self.selection(), format_name)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop a job. What it has annotated is kept."""
+        chunks.cancel(self.editable())
+        return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
-        """Run a finished job's failed documents again."""
-        job = self.get_object()
-        chunks.retry(job)
-        return Response(JobSerializer(job).data)
+        """Run a finished job's failed documents again, or resume a cancelled job."""
+        chunks.retry(self.editable())
+        return self.retrieve(request)
 
     @extend_schema(request=None, responses={201: JobSerializer})
     @action(detail=True, methods=["post"])
     def rerun(self, request: Request, pk: str) -> Response:
         """Start a new job on the same texts, with today's releases and local names."""
-        again = rerun(self.get_object(), caller(request))
+        again = rerun(self.editable(), caller(request))
         return Response(JobSerializer(again).data, status.HTTP_201_CREATED)
 
     @extend_schema(responses=ChangeSerializer(many=True))
     @action(detail=True, pagination_class=NumberedPages)
     def changes(self, request: Request, pk: str) -> Response:
         """How a re-run differs from its original so far, the most frequent changes first."""
-        return changes_reply(request, self.get_object().changes.all())
+        return changes_reply(request, self.visible().changes.all())

@@ -1,6 +1,7 @@
 import hashlib
 import re
 from collections.abc import Sequence
+from typing import Self
 
 import msgspec
 from django.db import models
@@ -12,8 +13,10 @@ from annotator.entity_types import EntityType
 from annotator.evaluation.corpora import SPLITS
 from dictionaries.folding import fold
 from dictionaries.vocabulary import Vocabulary
+from portal.accounts.models import Project, Role, User
 
 PMID = r"^\d{5,9}$"  # a shorter number is more likely a corpus's own numbering
+KEEPERS = "Only an admin can delete a shared corpus, and only its editors a project's."
 
 
 def fingerprint(text: str) -> str:
@@ -21,8 +24,16 @@ def fingerprint(text: str) -> str:
     return hashlib.blake2b(re.sub(r"\W+", "", fold(text)).encode(), digest_size=16).hexdigest()
 
 
+class CorpusQuerySet(models.QuerySet["Corpus"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(models.Q(project=None) | models.Q(project__in=user.projects.all()))
+
+
 class Corpus(models.Model):
-    name = models.CharField(max_length=100, unique=True)
+    """Everyone's, unless it was saved from a project's documents and kept to that project."""
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="corpora")
+    name = models.CharField(max_length=100)
     public_name = models.CharField(max_length=100)  # if it is one of the public corpora
     credit = models.TextField()
     checksum = models.CharField(max_length=64)  # of its documents
@@ -30,11 +41,25 @@ class Corpus(models.Model):
     tallies = models.JSONField()  # its spans, counted: [split, label, ids, how many]
     imported = models.DateTimeField(auto_now_add=True)
 
+    objects = CorpusQuerySet.as_manager()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["project", "name"], name="one_corpus_a_name"),
+            models.UniqueConstraint(
+                fields=["name"], condition=models.Q(project=None), name="one_shared_corpus_a_name"
+            ),
+        )
+
     def __str__(self) -> str:
         return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("corpus", args=[self.pk])
+
+    def deletable_by(self, user: User) -> bool:
+        editors = user.projects_as(Role.EDITOR).filter(pk=self.project_id or 0)
+        return editors.exists() if self.project_id else user.is_staff
 
     def search(self, split: str, query: str) -> models.QuerySet["CorpusDocument"]:
         """The documents of a split, or of all, that have the query as their id or in their text."""

@@ -100,9 +100,12 @@ def report(corpus: Corpus) -> dict[str, Any]:
 
 def _shared(corpus: Corpus) -> Iterator[Finding]:
     """The corpus's documents that stand on the other side of any corpus's line around its test."""
+    readable = CorpusDocument.objects.filter(
+        Q(corpus__project=None) | Q(corpus__project=corpus.project_id)
+    )
     for is_test in (True, False):
         side = Q(split="test") if is_test else ~Q(split="test")
-        own, others = corpus.documents.filter(side), CorpusDocument.objects.exclude(side)
+        own, others = corpus.documents.filter(side), readable.exclude(side)
         if not is_test:  # within the corpus, the test side has reported them
             others = others.exclude(corpus=corpus)
         twins: dict[str, list[str]] = defaultdict(list)

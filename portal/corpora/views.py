@@ -1,5 +1,6 @@
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,7 +9,7 @@ from django.views.decorators.http import require_POST
 from annotator.evaluation.corpora import PUBLIC_CORPORA, SPLITS
 from portal.accounts.requests import SignedIn, admin_only
 from portal.corpora import importing
-from portal.corpora.models import Corpus
+from portal.corpora.models import KEEPERS, Corpus
 from portal.corpora.reports import Gold, report
 from portal.highlights import highlight
 from portal.pages import FilesField, errors_as_messages, page_of, query_of
@@ -31,7 +32,8 @@ class ImportForm(forms.Form):
 
 def corpora(request: SignedIn, form: ImportForm | None = None) -> HttpResponse:
     sizes = {split: Count("documents", filter=Q(documents__split=split)) for split in SPLITS}
-    listed = Corpus.objects.defer("findings", "tallies").annotate(**sizes).order_by("name")
+    visible = Corpus.objects.visible_to(request.user).select_related("project")
+    listed = visible.defer("findings", "tallies").annotate(**sizes).order_by("name")
     context = {"corpora": listed, "public": PUBLIC_CORPORA, "form": form or ImportForm()}
     return render(request, "corpora/list.html", context)
 
@@ -52,14 +54,15 @@ def _active() -> list[Release]:
 
 
 def corpus(request: SignedIn, corpus_id: int) -> HttpResponse:
-    shown = get_object_or_404(Corpus, pk=corpus_id)
+    shown = get_object_or_404(Corpus.objects.visible_to(request.user), pk=corpus_id)
     context = {"corpus": shown, "report": report(shown), "releases": _active()}
-    return render(request, "corpora/corpus.html", context)
+    deletable = shown.deletable_by(request.user)
+    return render(request, "corpora/corpus.html", context | {"deletable": deletable})
 
 
 def documents(request: SignedIn, corpus_id: int) -> HttpResponse:
-    shown, query = get_object_or_404(Corpus.objects.only("name"), pk=corpus_id), query_of(request)
-    split = request.GET.get("split", "")
+    shown = get_object_or_404(Corpus.objects.visible_to(request.user).only("name"), pk=corpus_id)
+    split, query = request.GET.get("split", ""), query_of(request)
     page = page_of(request, shown.search(split, query), 10)
     rows = [(row, row.document()) for row in page]
     gold = Gold(span for _, document in rows for span in document.spans)
@@ -75,9 +78,10 @@ def documents(request: SignedIn, corpus_id: int) -> HttpResponse:
 
 
 @require_POST
-@admin_only
 def delete(request: SignedIn, corpus_id: int) -> HttpResponse:
-    chosen = get_object_or_404(Corpus, pk=corpus_id)
+    chosen = get_object_or_404(Corpus.objects.visible_to(request.user), pk=corpus_id)
+    if not chosen.deletable_by(request.user):
+        raise PermissionDenied(KEEPERS)
     with errors_as_messages(request):
         importing.delete_corpus(chosen, request.user)
         messages.success(request, f"“{chosen}” is deleted.")

@@ -1,1 +1,1 @@
-"""People's decisions on mentions, kept apart from the predictions."""
+"""What people decide about mentions, kept apart from what the models predicted."""

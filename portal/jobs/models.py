@@ -8,9 +8,12 @@ from django.urls import reverse
 
 from portal.abbreviations.models import PinsTable
 from portal.accounts.models import Project, Role, User
+from portal.bulk import AnyOf
 from portal.leases import Leased
 from portal.registry.models import StoredModel
 from portal.releases.models import Release
+
+models.Field.register_lookup(AnyOf)
 
 
 class JobStatus(models.TextChoices):
@@ -80,6 +83,9 @@ class Job(PinsTable):
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
 
+    def ordered_setups(self) -> models.QuerySet[Setup]:
+        return self.setups.select_related("release").order_by("release__type")
+
     @property
     def ended(self) -> int:
         return self.annotated + self.failed
@@ -98,6 +104,7 @@ class JobDocument(models.Model):
     text = models.TextField()  # empty until its article is fetched
     year = models.PositiveSmallIntegerField(null=True)  # of publication
     abbreviations = models.JSONField(db_default=[])
+    mentions = models.JSONField(db_default=[])  # as predicted: [start, end, type, link id]
 
     class Meta:
         constraints = (
@@ -110,6 +117,9 @@ class JobDocument(models.Model):
                 name="unannotated_documents",
             ),
         )
+
+    def get_absolute_url(self) -> str:
+        return reverse("document", args=[self.job_id, self.position])
 
 
 class Chunk(Leased):
@@ -136,19 +146,11 @@ class Chunk(Leased):
 class StoredLink(models.Model):
     """Ranked candidates, stored once for all the mentions that share them."""
 
-    id = models.UUIDField(primary_key=True)  # a hash of the other columns
+    id = models.BigIntegerField(primary_key=True)  # a hash of the other columns
     release = models.ForeignKey(Release, models.CASCADE, related_name="links")
     method = models.CharField(max_length=20)
     concepts = ArrayField(models.TextField())
     candidates = models.JSONField()
-
-
-class StoredMention(models.Model):
-    document = models.ForeignKey(JobDocument, models.CASCADE, related_name="mentions")
-    start = models.PositiveIntegerField()
-    end = models.PositiveIntegerField()
-    type = models.CharField(max_length=30)
-    link = models.ForeignKey(StoredLink, models.PROTECT, related_name="mentions")
 
 
 class MentionChange(models.Model):

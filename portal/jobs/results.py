@@ -1,27 +1,18 @@
 """Annotated documents into the database, and out again."""
 
-import hashlib
-import uuid
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-import msgspec
-from django.db.models import TextField
-from django.db.models.functions import Cast
+from msgspec.structs import replace
 
-from annotator.documents import Abbreviation, AnnotatedDocument, Candidate, Document, Link, Mention
+from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
 from portal.bulk import insert_rows, update_rows
+from portal.corrections.marks import Mark, marks_of
 from portal.jobs import chunks
 from portal.jobs.changes import change_rows
-from portal.jobs.models import (
-    Chunk,
-    DocumentStatus,
-    Job,
-    JobDocument,
-    RerunChange,
-    StoredLink,
-    StoredMention,
-)
+from portal.jobs.links import link_id, load_links, store_links
+from portal.jobs.models import Chunk, DocumentStatus, Job, JobDocument, RerunChange
+from portal.overviews import blocks, words
+from portal.overviews.models import Postings
 
 _PAGE = 200
 _REMEMBERED_LINKS = 20_000
@@ -34,27 +25,31 @@ def as_document(row: JobDocument) -> Document:
 def store(chunk: Chunk, rows: Sequence[JobDocument], results: Sequence[AnnotatedDocument]) -> None:
     """Store a chunk's results and finish it, all at once and only if its lease still holds."""
     releases = dict(chunk.job.setups.values_list("release__type", "release"))
-    links: dict[str, dict[str, object]] = {}
-    mentions = []
-    for row, result in zip(rows, results, strict=True):
-        for m in result.mentions:
-            link = {"release_id": releases[m.type], **msgspec.structs.asdict(m.link)}
-            link_id = hashlib.blake2b(msgspec.json.encode(link), digest_size=16).hexdigest()
-            links[link_id] = link | {"id": link_id}
-            place = {"document_id": row.pk, "start": m.start, "end": m.end}
-            mentions.append(place | {"type": m.type, "link_id": link_id})
-    outcomes = (
-        {"id": row.pk, "status": DocumentStatus.ANNOTATED, "abbreviations": result.abbreviations}
+    links: dict[int, tuple[int, Link]] = {}
+
+    def stored(mention: Mention) -> tuple[int, int, str, int]:
+        own = releases[mention.type], mention.link
+        links[id_ := link_id(*own)] = own
+        return mention.start, mention.end, mention.type, id_
+
+    outcomes = [
+        {
+            "id": row.pk,
+            "status": DocumentStatus.ANNOTATED,
+            "abbreviations": result.abbreviations,
+            "mentions": list(map(stored, result.mentions)),
+        }
         for row, result in zip(rows, results, strict=True)
-    )
+    ]
     changes = [row | {"job_id": chunk.job_id} for row in _changes(chunk.job, rows, results)]
+    block, postings = blocks.of_predictions(chunk.job, rows, results), words.postings(rows)
     with chunk.still_held():
-        # In one order, so that two workers with the same new links cannot deadlock.
-        insert_rows(StoredLink, (links[id_] for id_ in sorted(links)), on_conflict="DO NOTHING")
-        insert_rows(StoredMention, mentions)
+        store_links(links)
         insert_rows(RerunChange, changes)
+        insert_rows(Postings, postings)
         update_rows(JobDocument, outcomes)
         chunks.finish(chunk, annotated=len(rows))
+        block.save()
 
 
 def _changes(
@@ -69,41 +64,58 @@ def _changes(
 
 
 def load(
-    rows: Sequence[JobDocument], links: dict[uuid.UUID, Link] | None = None
+    rows: Sequence[JobDocument], links: dict[int, Link] | None = None
 ) -> list[AnnotatedDocument]:
-    """The rows with their mentions, in two queries. `links` remembers those read so far."""
+    """The rows as the models annotated them. `links` remembers those read so far."""
     links = {} if links is None else links
-    stored = StoredMention.objects.filter(document__in=[row.pk for row in rows]).order_by("pk")
-    places = list(stored.values_list("document", "start", "end", "type", "link"))
-    unread = StoredLink.objects.filter(pk__in={place[-1] for place in places} - links.keys())
-    as_json = Cast("candidates", TextField())
-    for id_, method, concepts, ranked in unread.values_list("pk", "method", "concepts", as_json):
-        candidates = msgspec.json.decode(ranked, type=tuple[Candidate, ...])
-        links[id_] = Link(method, tuple(concepts), candidates)
-    mentions = defaultdict(list)
-    for document_id, start, end, entity_type, link_id in places:
-        mentions[document_id].append(Mention(start, end, entity_type, links[link_id]))
+    links |= load_links({stored[-1] for row in rows for stored in row.mentions} - links.keys())
     return [
         AnnotatedDocument(
             as_document(row),
             tuple(Abbreviation(**pair) for pair in row.abbreviations),
-            tuple(mentions[row.pk]),
+            tuple(
+                Mention(start, end, type_, links[id_]) for start, end, type_, id_ in row.mentions
+            ),
         )
         for row in rows
     ]
 
 
-def annotated_rows(job: Job) -> Iterator[list[JobDocument]]:
-    """A job's annotated documents in the order submitted, a page at a time."""
-    annotated = job.documents.filter(status=DocumentStatus.ANNOTATED).order_by("position")
-    for first in range(1, job.total + 1, _PAGE):
-        if rows := list(annotated.filter(position__range=(first, first + _PAGE - 1))):
+def marked(rows: Sequence[JobDocument]) -> list[list[Mark]]:
+    """Each row's mentions with what people decided, the rejected ones included."""
+    return marks_of(rows, load(rows))
+
+
+def corrected(
+    rows: Sequence[JobDocument], links: dict[int, Link] | None = None
+) -> list[AnnotatedDocument]:
+    """The rows as they stand after their corrections."""
+    predicted = load(rows, links)
+    return [
+        replace(result, mentions=tuple(mark.mention for mark in marks if not mark.rejected))
+        for result, marks in zip(predicted, marks_of(rows, predicted), strict=True)
+    ]
+
+
+def rows_at(job: Job, positions: Sequence[int]) -> list[JobDocument]:
+    return list(job.documents.filter(position__any=list(positions)).order_by("position"))
+
+
+def annotated_rows(job: Job, positions: Sequence[int] | None = None) -> Iterator[list[JobDocument]]:
+    """A job's annotated documents, or some of them, in the order submitted, a page at a time."""
+    positions = range(1, job.total + 1) if positions is None else positions
+    for first in range(0, len(positions), _PAGE):
+        page = rows_at(job, positions[first : first + _PAGE])
+        if rows := [row for row in page if row.status == DocumentStatus.ANNOTATED]:
             yield rows
 
 
-def annotated_documents(job: Job) -> Iterator[AnnotatedDocument]:
-    links: dict[uuid.UUID, Link] = {}
-    for rows in annotated_rows(job):
+def annotated_documents(
+    job: Job, positions: Sequence[int] | None = None
+) -> Iterator[AnnotatedDocument]:
+    """With their corrections."""
+    links: dict[int, Link] = {}
+    for rows in annotated_rows(job, positions):
         if len(links) > _REMEMBERED_LINKS:
             links.clear()
-        yield from load(rows, links)
+        yield from corrected(rows, links)

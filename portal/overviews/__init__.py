@@ -1,1 +1,1 @@
-"""What is in a job: its concepts, filters and plant-disease pairs."""
+"""What is in a job: its index, and the filters, counts and co-occurrences worked out from it."""

@@ -51,9 +51,13 @@ def spellings_of_id(typed: str) -> list[str]:
     return [typed, *(f"{prefix}:{found[1].upper()}" for prefix in named or _PREFIXES)]
 
 
-def search(release: Release, query: str, limit: int = 50) -> list[Concept]:
+def search(
+    release: Release, query: str, limit: int = 50, among: list[str] | None = None
+) -> list[Concept]:
     """An id's concept, then whole names, then names that start so, then any with all the words."""
-    by_id = resolve(Release.objects.filter(pk=release.pk), spellings_of_id(query)).values()
+    resolved = resolve(Release.objects.filter(pk=release.pk), spellings_of_id(query)).values()
+    by_id = [concept for concept in resolved if among is None or concept.identifier in among]
+    concepts = release.concepts.filter(Q() if among is None else Q(identifier__any=among))
     by_name: list[Concept] = []
     if words := _words(query):
         fit = Case(
@@ -65,8 +69,12 @@ def search(release: Release, query: str, limit: int = 50) -> list[Concept]:
             default=5,
         )
         every_word = (Q(search__contains=f" {word}") for word in words.split()[:_MOST_WORDS])
-        by_name += release.concepts.filter(*every_word).order_by(fit, Length("name"), "pk")[:limit]
+        by_name += concepts.filter(*every_word).order_by(fit, Length("name"), "pk")[:limit]
     return list(dict.fromkeys([*by_id, *by_name]))[:limit]
+
+
+def is_named(concept: Concept, query: str) -> bool:
+    return searchable([query]) in concept.search or concept.identifier in spellings_of_id(query)
 
 
 def matched_synonym(concept: Concept, query: str) -> str:

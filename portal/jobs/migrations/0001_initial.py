@@ -117,6 +117,7 @@ class Migration(migrations.Migration):
                 ("text", models.TextField()),
                 ("year", models.PositiveSmallIntegerField(null=True)),
                 ("abbreviations", models.JSONField(db_default=[])),
+                ("mentions", models.JSONField(db_default=[])),
                 (
                     "job",
                     models.ForeignKey(
@@ -208,7 +209,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="StoredLink",
             fields=[
-                ("id", models.UUIDField(primary_key=True, serialize=False)),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("method", models.CharField(max_length=20)),
                 (
                     "concepts",
@@ -223,36 +224,6 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="links",
                         to="releases.release",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="StoredMention",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("type", models.CharField(max_length=30)),
-                (
-                    "document",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="mentions",
-                        to="jobs.jobdocument",
-                    ),
-                ),
-                (
-                    "link",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="mentions",
-                        to="jobs.storedlink",
                     ),
                 ),
             ],

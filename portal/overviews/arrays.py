@@ -1,0 +1,55 @@
+"""Grouping and joining on arrays of whole numbers."""
+
+import numpy as np
+
+Array = np.ndarray
+_LOW = 2**32 - 1
+
+
+def paired(high: Array, low: Array) -> Array:
+    """Two columns as one, which sorts by the first and then the second."""
+    keys = high.astype(np.int64)
+    keys <<= 32
+    keys |= low
+    return keys
+
+
+def unpaired(keys: Array) -> tuple[Array, Array]:
+    return keys >> 32, keys & _LOW
+
+
+def run_starts(values: Array) -> Array:
+    """The places where the value differs from the one before."""
+    differs = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return np.flatnonzero(differs)
+
+
+def distinct(values: Array) -> Array:
+    """As `np.unique`, which hashes and is many times slower on millions of values."""
+    ordered = np.sort(values[run_starts(values)])
+    return np.take(ordered, run_starts(ordered))
+
+
+def tallied(ordered: Array) -> tuple[Array, Array]:
+    """Each value of a sorted array, and how often it is there."""
+    starts = run_starts(ordered)
+    return ordered[starts], np.diff(starts, append=len(ordered))
+
+
+def spread(starts: Array, stops: Array) -> tuple[Array, Array]:
+    """Every number of every range, after the place of the range that it is from."""
+    lengths = stops - starts
+    owners = np.repeat(np.arange(len(starts)), lengths)
+    return owners, np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners]
+
+
+def joined(keys: Array, ordered: Array) -> tuple[Array, Array]:
+    """The places in `keys` and in the sorted `ordered` of every two equal values."""
+    return spread(np.searchsorted(ordered, keys), np.searchsorted(ordered, keys, "right"))
+
+
+def flags(places: Array, size: int) -> Array:
+    marked = np.zeros(size, bool)
+    marked[places] = True
+    return marked
