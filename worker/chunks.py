@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from uuid import UUID
 
+from django.db.models import Q
+
 from portal.jobs import chunks, results
 from portal.jobs.example import EXAMPLE
 from portal.jobs.models import Chunk
@@ -35,11 +37,11 @@ def annotator_for(setup_ids: Iterable[int], table_pin: Iterable[int] | None = No
     return annotators.annotator_for(setup_ids, table_pin)
 
 
-def work_on_next(step: Chunk.Step, work: Callable[[Chunk], None]) -> bool:
+def work_on_next(step: Chunk.Step, work: Callable[[Chunk], None], *conditions: Q) -> bool:
     """Whether there was a chunk to work on."""
     started = time.monotonic()
-    chunk = chunks.claim(step, [job for job, end in _paused.copy().items() if end > started])
-    if not chunk:
+    paused = [job for job, end in _paused.copy().items() if end > started]
+    if not (chunk := chunks.claim(step, ~Q(job__in=paused), *conditions)):
         return False
     with activity.holding(chunk):
         try:

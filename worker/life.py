@@ -65,8 +65,10 @@ class Life:
         waiting = [q for q in self._queues if q != Queue.INTERACTIVE and backlog.waiting(q)]
         for queue in waiting:
             wake(queue)
-        idle = time.monotonic() - activity.last_worked
-        if not waiting and os.environ.get("NOMENA_ON_CALL") and idle > _LINGER:
+        if waiting:
+            return
+        activity.problem = ""
+        if os.environ.get("NOMENA_ON_CALL") and time.monotonic() - activity.last_worked > _LINGER:
             self._leave()
 
     def _leave(self) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from celery import signals
+from django.db.models import Q
 
 from annotator.documents import Document
 from annotator.formats import jsonl
@@ -35,6 +36,11 @@ def normalize_names(setup_id: int, entity_type: str, names: list[str]) -> Any:
 def warm_up() -> None:
     """Load the active models and index the active releases before anyone waits for them."""
     list(annotator_for(setup.pk for setup in current_setups()).annotate([EXAMPLE]))
+
+
+@app.task(name="annotate_small_job")
+def annotate_small_job(job_id: str) -> None:
+    work_on_next(Chunk.Step.ANNOTATE, annotate, Q(job=job_id))
 
 
 def fetch_next_chunk() -> bool:

@@ -65,6 +65,7 @@ def worker_process(home: Home, worker: Worker) -> Child:
     quiet = "--without-mingle --without-gossip --without-heartbeat"
     environment = os.environ | {
         "C_FORCE_ROOT": "1",
+        "CELERY_SKIP_CHECKS": "1",  # they would load every view
         "OMP_NUM_THREADS": str(worker.threads),
         "NOMENA_DEVICE": "cpu" if worker.gpu is None else "cuda",
         "CUDA_VISIBLE_DEVICES": worker.gpu or "",

@@ -1,11 +1,9 @@
 """A job's work, cut into chunks that workers lease."""
 
 import logging
-from collections.abc import Collection
-from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Length, Now
 from django.utils import timezone
 
@@ -13,10 +11,11 @@ from annotator.eutils import MAX_IDS
 from portal.bulk import insert_rows
 from portal.jobs.models import Chunk, DocumentStatus, Job, JobStatus
 from portal.leases import MAX_ATTEMPTS
-from portal.queue import Queue, wake
+from portal.queue import Queue, nudge, wake
 
 logger = logging.getLogger(__name__)
 _CHARACTERS = 300_000  # about a second of work
+_PASTED_CHARACTERS = 30_000
 _MOST_NUDGES = 16
 QUEUES = {Chunk.Step.FETCH: Queue.FETCH, Chunk.Step.ANNOTATE: Queue.BULK}
 
@@ -41,6 +40,9 @@ def plan(job: Job) -> None:
     Chunk.objects.bulk_create(planned)
     _count(job, failed=job.total - job.ended - pending.count())
     sweep()
+    # The bulk workers may all be in the middle of a chunk. Whoever comes first takes it.
+    if len(planned) == 1 and 0 < size <= _PASTED_CHARACTERS:
+        nudge("annotate_small_job", Queue.INTERACTIVE, str(job.pk))
 
 
 def sweep() -> None:
@@ -54,9 +56,9 @@ def available(step: Chunk.Step) -> QuerySet[Chunk]:
 
 
 @transaction.atomic
-def claim(step: Chunk.Step, avoiding: Collection[UUID] = ()) -> Chunk | None:
+def claim(step: Chunk.Step, *conditions: Q) -> Chunk | None:
     """Lease the chunk that is earliest in its job, so a small job does not wait for a large one."""
-    waiting = available(step).exclude(job__in=avoiding).order_by("first", "pk")
+    waiting = available(step).filter(*conditions).order_by("first", "pk")
     while chunk := waiting.select_for_update(skip_locked=True).first():
         if chunk.lease:
             logger.warning("%s: the worker fell silent.", describe(chunk))

@@ -10,12 +10,12 @@ from portal.workers.status import current_status
 def workers(request: SignedIn) -> HttpResponse:
     status = current_status()
     counts = status.annotated_by_minute
-    points = dict(enumerate(counts, start=1 - len(counts))) if any(counts) else {}
+    points = dict(enumerate(counts, start=1 - len(counts)))
     context = {
         "status": status,
         "recent": sum(counts),
         "busy": sum(worker.state == "busy" for worker in status.workers),
         "documents": sum(queue.documents or 0 for queue in status.queues),
-        "chart": line_chart("Documents annotated a minute", "Minutes from now", {"All": points}),
+        "chart": line_chart("Throughput", "Minutes from now", {"Documents a minute": points}),
     }
     return render(request, "workers/workers.html", context)

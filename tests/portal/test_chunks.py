@@ -113,6 +113,16 @@ def test_a_small_job_goes_before_the_rest_of_a_large_one(owner):
     assert small in [chunks.claim(ANNOTATE).job, chunks.claim(ANNOTATE).job]
 
 
+def test_a_pasted_text_is_also_offered_to_the_interactive_worker(
+    owner, django_capture_on_commit_callbacks
+):
+    with django_capture_on_commit_callbacks(execute=True):
+        large, pasted = submit(owner, documents(450)), submit(owner, documents(1))
+    assert redis().llen("interactive") == 1
+    tasks.annotate_small_job(str(pasted.pk))
+    assert (len(concepts_of(pasted)), concepts_of(large)) == (1, [])
+
+
 def test_the_sweeper_sends_work_whose_message_was_lost(owner, django_capture_on_commit_callbacks):
     submit(owner, documents(1))
     with django_capture_on_commit_callbacks(execute=True):
