@@ -160,6 +160,7 @@ SPECTACULAR_SETTINGS = {
     "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
+        "EntityType": "portal.api.schema.TYPE_NAMES",
         "Role": "portal.accounts.models.Role",
         "Status": "portal.jobs.models.JobStatus",
         "Split": "annotator.evaluation.corpora.SPLITS",

@@ -1,7 +1,9 @@
 """Models, their training and their evaluation."""
 
+from collections.abc import Callable
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -14,6 +16,7 @@ from rest_framework.response import Response
 from annotator.evaluation.corpora import SPLITS
 from annotator.evaluation.mistakes import Kind
 from annotator.methods import METHODS
+from portal.accounts.models import User
 from portal.api.activity import OperationSerializer, accepted
 from portal.api.annotations import table_field
 from portal.api.authentication import caller
@@ -26,10 +29,21 @@ from portal.pages import query_of
 from portal.registry import managing
 from portal.registry.models import StoredModel
 from portal.releases.models import Release
-from portal.training.starting import start_training
+from portal.training.starting import start_training, trainable_corpora
 from portal.unlabeled.models import Collection
 
 _Id = serializers.PrimaryKeyRelatedField
+
+
+class _CorpusId(serializers.PrimaryKeyRelatedField[Corpus]):
+    """A corpus that the caller may not use is reported as one that does not exist."""
+
+    def __init__(self, usable: Callable[[User], QuerySet[Corpus]]) -> None:
+        super().__init__(queryset=Corpus.objects.none())
+        self.usable = usable
+
+    def get_queryset(self) -> QuerySet[Corpus]:
+        return self.usable(caller(self.context["request"]))
 
 
 class StoredModelSerializer(serializers.ModelSerializer[StoredModel]):
@@ -46,7 +60,7 @@ class ModelUploadSerializer(serializers.Serializer[Any]):
 class TrainingSerializer(serializers.Serializer[Any]):
     method = serializers.ChoiceField(list(METHODS))
     release = _Id(queryset=Release.objects.all())
-    corpora = _Id(queryset=Corpus.objects.all(), many=True, allow_empty=False)
+    corpora = serializers.ListField(child=_CorpusId(trainable_corpora), min_length=1)
     collections = _Id(queryset=Collection.objects.all(), many=True, required=False)
     splits = serializers.ListField(
         child=serializers.ChoiceField(SPLITS), min_length=1, required=False
@@ -88,6 +102,7 @@ class StoredModelViewSet(SharedViewSet[StoredModel]):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     @action(detail=True, permission_classes=[IsAdminUser])
     def download(self, request: Request, pk: str) -> FileResponse:
+        """A zip that another portal can add. For admins."""
         return managing.download_model(self.get_object())
 
 
@@ -101,7 +116,7 @@ class EvaluationSerializer(serializers.ModelSerializer[Evaluation]):
 
 
 class NewEvaluationSerializer(serializers.Serializer[Any]):
-    corpus = _Id(queryset=Corpus.objects.all())
+    corpus = _CorpusId(Corpus.objects.visible_to)
     split = serializers.ChoiceField(SPLITS)
     release = _Id(queryset=Release.objects.all())
     recognizer = _Id(queryset=StoredModel.objects.all(), required=False)
@@ -122,8 +137,11 @@ class MistakeSerializer(serializers.ModelSerializer[Mistake]):
 class EvaluationViewSet(SharedViewSet[Evaluation]):
     """Scores on a split of a gold corpus. They are empty until the operation is done."""
 
-    queryset = Evaluation.objects.select_related("setup")
+    queryset = Evaluation.objects.none()
     serializer_class = EvaluationSerializer
+
+    def get_queryset(self) -> QuerySet[Evaluation]:
+        return Evaluation.objects.visible_to(caller(self.request)).select_related("setup")
 
     @extend_schema(request=NewEvaluationSerializer, responses={202: OperationSerializer})
     def create(self, request: Request) -> Response:
@@ -140,5 +158,6 @@ class EvaluationViewSet(SharedViewSet[Evaluation]):
     )
     @action(detail=True, pagination_class=NumberedPages)
     def mistakes(self, request: Request, pk: str) -> Response:
+        """Each mistake, with gold beside predicted."""
         found = self.get_object().find_mistakes(request.GET.get("kind", ""), query_of(request))
         return paged(request, found, MistakeSerializer)

@@ -53,7 +53,7 @@ def paged(
 
 
 def validated(serializer: type[serializers.Serializer[Any]], request: Request) -> Any:
-    given = serializer(data=request.data)
+    given = serializer(data=request.data, context={"request": request})
     given.is_valid(raise_exception=True)
     return given.validated_data
 

@@ -5,6 +5,9 @@ from typing import Any
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import get_doc
 
+from annotator.entity_types import ENTITY_TYPES
+
+TYPE_NAMES = list(ENTITY_TYPES)
 _ERROR = {
     "type": "object",
     "properties": {"detail": {"type": "string", "description": "What went wrong, in words."}},

@@ -48,8 +48,10 @@ def start_evaluation(
         models[role] = model or models[role]
     chosen = " and ".join(model.name for model in (recognizer, normalizer) if model)
     name = (name or (predictions.name if predictions else chosen or "The active models"))[:100]
-    title = f"Evaluate {name} on {corpus}, {split}"
-    record(user, "started", f"evaluating “{name}” on {corpus}, {split}")
+    # Every admin reads the audit and the operations, so they name nothing of a project's.
+    subject = "on a project's corpus" if corpus.project_id else f"“{name}” on {corpus}, {split}"
+    title = f"Evaluate {subject}"
+    record(user, "started", f"evaluating {subject}")
     uploads = [predictions] if predictions else []
     setup = None if predictions else setup_of(release, models["recognizer"], models["normalizer"])
     return Evaluation.objects.create(
@@ -115,5 +117,6 @@ def _mistakes(
 @transaction.atomic
 def delete_evaluation(evaluation: Evaluation, user: User) -> None:
     running.cancel(evaluation.operation)
-    record(user, "deleted", f"the evaluation “{evaluation}”")
+    if not evaluation.corpus.project_id:
+        record(user, "deleted", f"the evaluation “{evaluation}”")
     evaluation.delete()

@@ -1,14 +1,22 @@
+from typing import Self
+
 from django.db import models
 from django.urls import reverse
 
 from annotator.evaluation.mistakes import Kind
 from portal.abbreviations.models import PinsTable
+from portal.accounts.models import User
 from portal.corpora.models import Corpus, CorpusDocument
 from portal.jobs.models import Setup
 from portal.operations.models import Operation
 from portal.releases.models import Release
 
 MISTAKE_KINDS = [(kind.value, kind.replace("_", " ")) for kind in Kind]
+
+
+class EvaluationQuerySet(models.QuerySet["Evaluation"]):
+    def visible_to(self, user: User) -> Self:
+        return self.filter(corpus__in=Corpus.objects.visible_to(user))
 
 
 class Evaluation(PinsTable):
@@ -22,6 +30,8 @@ class Evaluation(PinsTable):
     scores = models.JSONField(default=dict)  # by metric; empty until it is done
     intervals = models.JSONField(default=dict)  # by metric: the ends of a 95% bootstrap interval
     curves = models.JSONField(default=dict)  # by name: a value for each rank from 1
+
+    objects = EvaluationQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name

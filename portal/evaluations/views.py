@@ -1,7 +1,9 @@
+from typing import Any
+
 import msgspec
 from django import forms
 from django.contrib import messages
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -14,7 +16,7 @@ from portal.accounts.requests import SignedIn, admin_only
 from portal.corpora.models import Corpus
 from portal.corpora.reports import Gold
 from portal.evaluations import dashboards, evaluating
-from portal.evaluations.models import MISTAKE_KINDS, Evaluation, Mistake
+from portal.evaluations.models import MISTAKE_KINDS, Evaluation
 from portal.highlights import highlight
 from portal.pages import errors_on, page_of, query_of
 from portal.registry.models import StoredModel
@@ -29,7 +31,7 @@ def _model_field(role: str) -> "forms.ModelChoiceField[StoredModel]":
 
 
 class EvaluationForm(forms.Form):
-    corpus = forms.ModelChoiceField(Corpus.objects.only("name").order_by("name"), empty_label=None)
+    corpus = forms.Field()  # the choices depend on who asks
     split = forms.ChoiceField(
         choices=[(split, split.title()) for split in SPLITS],
         initial="dev",
@@ -52,11 +54,18 @@ class EvaluationForm(forms.Form):
     )
     name = forms.CharField(max_length=100, required=False)
 
+    def __init__(self, corpora: QuerySet[Corpus], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["corpus"] = forms.ModelChoiceField(corpora, empty_label=None)
+
+
+def _visible(request: SignedIn, evaluation_id: int) -> Evaluation:
+    return get_object_or_404(Evaluation.objects.visible_to(request.user), pk=evaluation_id)
+
 
 def evaluations(request: SignedIn) -> HttpResponse:
-    listed = Evaluation.objects.select_related("corpus", "operation").defer(
-        "corpus__tallies", "corpus__findings"
-    )
+    visible = Evaluation.objects.visible_to(request.user).select_related("corpus", "operation")
+    listed = visible.defer("corpus__tallies", "corpus__findings")
     context = {
         "page": page_of(request, listed.order_by("-pk")),
         "shipped": StoredModel.objects.filter(shipped=True, active=True).order_by("type", "-role"),
@@ -66,21 +75,22 @@ def evaluations(request: SignedIn) -> HttpResponse:
 
 @admin_only
 def new_evaluation(request: SignedIn) -> HttpResponse:
-    form = EvaluationForm(request.POST or None, request.FILES or None, initial=request.GET.dict())
+    corpora = Corpus.objects.visible_to(request.user).only("name").order_by("name")
+    given = request.POST or None, request.FILES or None
+    form = EvaluationForm(corpora, *given, initial=request.GET.dict())
     if form.is_valid():
         with errors_on(form):
             return redirect(
                 evaluating.start_evaluation(request.user, **form.cleaned_data).operation
             )
-    return render(
-        request, "evaluations/new.html", {"form": form, "has_corpora": Corpus.objects.exists()}
-    )
+    return render(request, "evaluations/new.html", {"form": form, "has_corpora": corpora.exists()})
 
 
 def dashboard(request: SignedIn) -> HttpResponse:
     ids = [int(id_) for id_ in request.GET.getlist("run") if id_.isdecimal() and len(id_) < 10]
-    found = Evaluation.objects.filter(pk__in=ids).exclude(scores={}).order_by("pk")
-    runs = list(found.select_related("corpus", "release", "setup", "abbreviation_table"))
+    found = Evaluation.objects.visible_to(request.user).filter(pk__in=ids).exclude(scores={})
+    related = "corpus", "release", "setup", "abbreviation_table"
+    runs = list(found.select_related(*related).order_by("pk"))
     if not 0 < len(runs) <= _MOST_RUNS:
         messages.error(request, f"Choose from one to {_MOST_RUNS} finished evaluations.")
         return redirect("evaluations")
@@ -93,7 +103,7 @@ def dashboard(request: SignedIn) -> HttpResponse:
 
 
 def mistakes(request: SignedIn, evaluation_id: int) -> HttpResponse:
-    shown, query = get_object_or_404(Evaluation, pk=evaluation_id), query_of(request)
+    shown, query = _visible(request, evaluation_id), query_of(request)
     counts = dict(shown.mistakes.values_list("kind").annotate(Count("pk")))
     kind = request.GET.get("kind", Kind.MISSED)
     context = {
@@ -107,8 +117,9 @@ def mistakes(request: SignedIn, evaluation_id: int) -> HttpResponse:
 
 
 def mistake(request: SignedIn, evaluation_id: int, mistake_id: int) -> HttpResponse:
-    shown = get_object_or_404(Mistake, evaluation=evaluation_id, pk=mistake_id)
-    evaluation, document = shown.evaluation, shown.document.document()
+    evaluation = _visible(request, evaluation_id)
+    shown = get_object_or_404(evaluation.mistakes, pk=mistake_id)
+    document = shown.document.document()
     predicted = evaluation.predictions.get(document=shown.document).spans
     spans = {"Gold": document.spans, "Predicted": msgspec.convert(predicted, tuple[Span, ...])}
     gold = Gold([*spans["Gold"], *spans["Predicted"]])
@@ -126,6 +137,6 @@ def mistake(request: SignedIn, evaluation_id: int, mistake_id: int) -> HttpRespo
 @require_POST
 @admin_only
 def delete(request: SignedIn, evaluation_id: int) -> HttpResponse:
-    evaluating.delete_evaluation(get_object_or_404(Evaluation, pk=evaluation_id), request.user)
+    evaluating.delete_evaluation(_visible(request, evaluation_id), request.user)
     messages.success(request, "The evaluation is deleted.")
     return redirect("evaluations")

@@ -7,6 +7,9 @@ from django.shortcuts import get_object_or_404
 
 from dictionaries.files import InputError
 from portal.accounts.models import Membership, Project, Role, User
+from portal.evaluations.evaluating import delete_evaluation
+from portal.evaluations.models import Evaluation
+from portal.jobs.managing import delete_job
 
 
 def membership_in(project_id: int, user: User) -> Membership:
@@ -64,7 +67,10 @@ def hand_over_projects(leaver: User) -> None:
 def delete_project(by: User, project_id: int) -> Project:
     _lock(project_id)
     project = owned_project(project_id, by)
-    project.jobs.all().delete()
+    for job in project.jobs.all():
+        delete_job(job)
+    for evaluation in Evaluation.objects.filter(corpus__project=project):
+        delete_evaluation(evaluation, by)
     project.delete()
     return project
 

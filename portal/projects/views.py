@@ -57,11 +57,9 @@ def rename_project(request: SignedIn, project_id: int) -> HttpResponse:
 
 @require_POST
 def delete_project(request: SignedIn, project_id: int) -> HttpResponse:
-    with errors_as_messages(request):
-        deleted = managing.delete_project(request.user, project_id)
-        messages.success(request, f"“{deleted}” is deleted.")
-        return redirect("projects")
-    return redirect("project", project_id)
+    deleted = managing.delete_project(request.user, project_id)
+    messages.success(request, f"“{deleted}” is deleted.")
+    return redirect("projects")
 
 
 @require_POST

@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 
+from django.db.models import Q, QuerySet
+
 from annotator.methods import METHODS
 from dictionaries.files import InputError
-from portal.accounts.models import User
+from portal.accounts.models import Role, User
 from portal.audit.models import record
 from portal.corpora.models import Corpus
 from portal.operations import running
 from portal.operations.models import Operation
 from portal.releases.models import Release
 from portal.unlabeled.models import Collection
+
+
+def trainable_corpora(user: User) -> QuerySet[Corpus]:
+    """A model is everyone's and holds its corpus's mentions, so training on a corpus shares it."""
+    return Corpus.objects.filter(Q(project=None) | Q(project__in=user.projects_as(Role.OWNER)))
 
 
 def start_training(

@@ -2,7 +2,8 @@ from collections import defaultdict
 from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.db.models import QuerySet
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -13,7 +14,7 @@ from portal.corpora.models import Corpus
 from portal.operations.models import Operation
 from portal.pages import errors_as_messages, errors_on
 from portal.releases.models import Release
-from portal.training.starting import cancel_training, start_training
+from portal.training.starting import cancel_training, start_training, trainable_corpora
 from portal.unlabeled.models import Collection
 
 
@@ -29,11 +30,7 @@ class TrainingForm(forms.Form):
         empty_label=None,
         help_text="It also says whether diseases or plants are learned.",
     )
-    corpora = forms.ModelMultipleChoiceField(
-        Corpus.objects.only("name").order_by("pk"),
-        widget=forms.CheckboxSelectMultiple,
-        help_text="Train splits teach and dev splits score. No document of any test split is used.",
-    )
+    corpora = forms.Field()  # the choices depend on who asks
     collections = forms.ModelMultipleChoiceField(
         Collection.objects.order_by("name"),
         label="Unlabeled text",
@@ -44,16 +41,24 @@ class TrainingForm(forms.Form):
     name = forms.CharField(max_length=100, required=False)
     quick = forms.BooleanField(label="Only a quick trial", required=False)
 
+    def __init__(self, corpora: QuerySet[Corpus], data: QueryDict | None) -> None:
+        super().__init__(data)
+        self.fields["corpora"] = forms.ModelMultipleChoiceField(
+            corpora,
+            widget=forms.CheckboxSelectMultiple,
+            help_text="Train splits teach and dev splits score. No test split's document is used.",
+        )
+
 
 @admin_only
 def new_training(request: SignedIn) -> HttpResponse:
-    form = TrainingForm(request.POST or None)
+    corpora = trainable_corpora(request.user).only("name", "project").order_by("pk")
+    form = TrainingForm(corpora, request.POST or None)
     if form.is_valid():
         with errors_on(form):
             return redirect(start_training(request.user, **form.cleaned_data))
-    return render(
-        request, "training/new.html", {"form": form, "has_corpora": Corpus.objects.exists()}
-    )
+    context = {"form": form, "corpora": corpora, "has_private": any(c.project_id for c in corpora)}
+    return render(request, "training/new.html", context)
 
 
 @admin_only

@@ -3,19 +3,24 @@ from playwright.sync_api import expect
 from tests.samples import toy_corpus
 
 
+def go_to(page, name):
+    page.get_by_role("button", name="More").click()
+    page.locator("#more").get_by_role("link", name=name).click()
+
+
 def test_an_admin_trains_a_model_and_compares_it_with_the_active_one(page):
     splits = {"train": range(300), "dev": range(300, 320)}
     files = [
         {"name": k, "mimeType": "text/plain", "buffer": toy_corpus(v).encode()}
         for k, v in splits.items()
     ]
-    page.get_by_role("link", name="Corpora").click()
+    go_to(page, "Corpora")
     page.get_by_label("Files").set_input_files(files)
     page.get_by_label("Name").fill("Toy")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.locator("#splits")).to_be_visible()
 
-    page.get_by_role("link", name="Models").click()
+    go_to(page, "Models")
     page.get_by_role("link", name="Train a model").click()
     page.get_by_label("Method").select_option("mcnn-no-mls")
     page.get_by_label("Toy").check()
@@ -27,12 +32,12 @@ def test_an_admin_trains_a_model_and_compares_it_with_the_active_one(page):
     page.get_by_role("link", name="Evaluate", exact=True).click()
     page.get_by_role("button", name="Start the evaluation").click()
     expect(page.locator("#scores")).to_contain_text("MCNN without the multiple label strategy")
-    page.get_by_role("link", name="Evaluations").first.click()
+    go_to(page, "Evaluations")
     page.get_by_role("link", name="New evaluation").click()
     page.get_by_role("button", name="Start the evaluation").click()
     expect(page.locator("#scores")).to_contain_text("The active models")
 
-    page.get_by_role("link", name="Evaluations").first.click()
+    go_to(page, "Evaluations")
     for box in page.get_by_role("checkbox").all():
         box.check()
     page.get_by_role("button", name="Compare the ticked runs").click()

@@ -7,10 +7,15 @@ from django.utils import timezone
 
 from annotator.documents import Document
 from portal.accounts.models import Project, Role, User
+from portal.corpora.models import Corpus
+from portal.corrections.deciding import decide
+from portal.corrections.saving import save_corpus
+from portal.evaluations.evaluating import start_evaluation
 from portal.jobs.models import Job
 from portal.jobs.submission import submit
 from portal.projects.invitations import invite
 from portal.projects.models import Invitation
+from portal.releases.models import Release
 
 NEWCOMER = {"username": "newcomer", "password": "mint and thyme", "again": "mint and thyme"}
 
@@ -125,3 +130,40 @@ def test_deleting_a_project_takes_its_jobs_and_no_others(project, owner, outside
     assert list(Job.objects.all()) == [kept]
     assert not Project.objects.filter(pk=project.pk).exists()
     assert roles(submit(owner, [Document("1", "Gout.")]).project) == {"owner": "owner"}
+
+
+@pytest.fixture
+def private_corpus(owner, work):
+    job = submit(owner, [Document("1", "Garlic eased gout.")])
+    work()
+    job.refresh_from_db()
+    decide(job, owner, "review", 1)
+    return save_corpus(job, owner, "Our notes", "train")
+
+
+@pytest.mark.parametrize(
+    ("role", "evaluates", "trains"), [(None, 400, 400), ("viewer", 202, 400), ("owner", 202, 202)]
+)
+def test_an_admin_evaluates_on_a_projects_corpus_as_a_member_and_trains_as_an_owner(
+    role, evaluates, trains, private_corpus, project, admin, keeper, browse
+):
+    if role:
+        project.memberships.create(user=admin, role=role)
+    release = Release.objects.get(type="disease", active=True).pk
+    scoring = {"corpus": private_corpus.pk, "split": "train", "release": release}
+    learning = {"corpora": [private_corpus.pk], "method": "dnorm", "release": release}
+    for page, call, body, status in [
+        ("/evaluations/new/", "evaluations/", scoring, evaluates),
+        ("/models/training/new/", "models/train/", learning, trains),
+    ]:
+        assert keeper.post(f"/api/v1/{call}", body).status_code == status
+        assert browse(admin).post(page, body).status_code == (302 if status == 202 else 200)
+
+
+def test_deleting_a_project_takes_its_corpora_and_their_evaluations(
+    private_corpus, project, owner, admin, call
+):
+    release = Release.objects.get(type="disease", active=True)
+    start_evaluation(admin, corpus=private_corpus, split="train", release=release)
+    assert call(owner).delete(f"/api/v1/projects/{project.pk}/").status_code == 204
+    assert not Corpus.objects.exists()

@@ -19,6 +19,7 @@ MEMBERS = Rule(_MEMBERS, _MEMBERS)
 EDITORS = Rule(_MEMBERS - {"viewer"}, _MEMBERS)
 OWNERS = Rule(frozenset({"owner"}), _MEMBERS)
 OWNERS_AND_THE_VIEWER = Rule(_MEMBERS - {"editor"}, _MEMBERS)
+ADMINS_OF_THE_PROJECT = Rule(frozenset(), _USERS - {"admin"})  # ours is not a member
 ITS_HOLDER = Rule(frozenset({"owner"}), frozenset())
 
 # The only calls but GET that a read-only token may make.
@@ -36,10 +37,12 @@ _LINES = {
     """,
     USERS: """
         GET,POST /
+        GET,POST /?project={project}
         POST /example/
         POST /pmids/
         GET,POST /names/
         GET /jobs/
+        GET /jobs/?project={project}
         GET,POST /projects/
         GET /account/
         POST /account/sign-out/
@@ -64,6 +67,7 @@ _LINES = {
         GET /models/{model}/
         GET /evaluations/
         GET /evaluations/dashboard/?run={evaluation}
+        GET /evaluations/dashboard/?run={evaluation}&run={own_evaluation}
         GET /evaluations/{evaluation}/mistakes/?kind=spurious
         GET /evaluations/{evaluation}/mistakes/{mistake}/
 
@@ -73,6 +77,7 @@ _LINES = {
         POST /api/v1/pubmed/count/
         POST /api/v1/pubmed/pmids/
         GET,POST /api/v1/jobs/
+        GET,POST /api/v1/jobs/?project={project}
         GET,POST /api/v1/projects/
         POST /api/v1/projects/join/
         GET,POST /api/v1/tokens/
@@ -114,6 +119,21 @@ _LINES = {
         GET /jobs/{job}/export/jsonl/
         GET /jobs/{job}/documents/1/
         GET /jobs/{job}/documents/1/disease/13/
+        GET /jobs/{job}/documents/1/disease/13/alike/
+        GET /jobs/{job}/overview/
+        GET /jobs/{job}/overview/export/csv/
+        GET /jobs/{job}/suggestions/?find=g
+        GET /jobs/{job}/concepts/NCBITaxon:4682/
+        GET /jobs/{job}/map/
+        GET /jobs/{job}/map/evidence/?plant=NCBITaxon:4682&disease=MESH:D006073
+        GET /jobs/{job}/map/export/csv/
+        GET /jobs/{job}/search/?q=g
+        GET /jobs/{job}/review/
+        GET /jobs/{job}/corrections/
+        GET /corpora/{own_corpus}/
+        GET /corpora/{own_corpus}/documents/
+        GET /evaluations/{own_evaluation}/mistakes/
+        GET /evaluations/{own_evaluation}/mistakes/{own_mistake}/
 
         GET /api/v1/projects/{project}/
         GET /api/v1/projects/{project}/members/
@@ -121,11 +141,38 @@ _LINES = {
         GET /api/v1/jobs/{rerun}/changes/
         GET /api/v1/jobs/{job}/documents/
         GET /api/v1/jobs/{job}/export/jsonl/
+        GET /api/v1/jobs/{job}/concepts/
+        GET /api/v1/jobs/{job}/concepts/NCBITaxon:4682/
+        GET /api/v1/jobs/{job}/concepts/export/csv/
+        GET /api/v1/jobs/{job}/pairs/
+        GET /api/v1/jobs/{job}/pairs/export/csv/
+        GET /api/v1/jobs/{job}/evidence/?plant=NCBITaxon:4682&disease=MESH:D006073
+        GET /api/v1/jobs/{job}/queue/
+        GET /api/v1/jobs/{job}/corrections/
+        GET /api/v1/corpora/{own_corpus}/
+        GET /api/v1/corpora/{own_corpus}/documents/
+        GET /api/v1/corpora/{own_corpus}/report/
+        GET /api/v1/evaluations/{own_evaluation}/
+        GET /api/v1/evaluations/{own_evaluation}/mistakes/
     """,
     EDITORS: """
         POST /jobs/{job}/retry/
         POST /jobs/{job}/rerun/
+        POST /jobs/{job}/cancel/
+        POST /jobs/{job}/rename/
+        POST /jobs/{job}/delete/
+        GET /jobs/{job}/documents/1/add/?start=7&end=12
+        POST /jobs/{job}/corrections/new/
+        POST /jobs/{job}/corrections/{correction}/undo/
+        POST /jobs/{job}/corpus/
+        POST /corpora/{own_corpus}/delete/
 
+        PATCH,DELETE /api/v1/jobs/{job}/
+        POST /api/v1/jobs/{job}/cancel/
+        POST /api/v1/jobs/{job}/corrections/
+        POST /api/v1/jobs/{job}/corrections/{correction}/undo/
+        POST /api/v1/jobs/{job}/corpus/
+        DELETE /api/v1/corpora/{own_corpus}/
         POST /api/v1/jobs/{job}/retry/
         POST /api/v1/jobs/{job}/rerun/
     """,
@@ -147,10 +194,15 @@ _LINES = {
         POST /projects/{project}/members/{viewer}/remove/
         DELETE /api/v1/projects/{project}/members/{viewer}/
     """,
+    ADMINS_OF_THE_PROJECT: """
+        POST /evaluations/{own_evaluation}/delete/
+        DELETE /api/v1/evaluations/{own_evaluation}/
+    """,
     ADMINS: """
         GET /audit/
         GET /workers/
         GET /operations/{operation}/
+        GET /operations/{own_operation}/
         GET,POST /users/
         GET,POST /users/{viewer}/
         POST /users/{viewer}/password-link/

@@ -1,5 +1,6 @@
 """No input is answered with a server error, and every reply fits the schema."""
 
+import copy
 import os
 import re
 from urllib.parse import urlencode
@@ -17,7 +18,7 @@ from portal.api.reference import openapi
 from tests.portal.whole.rules import stated_rules
 from tests.portal.whole.visitors import Visitor, undone
 
-EXAMPLES = int(os.environ.get("NOMENA_FUZZ_EXAMPLES", 4))  # for each call
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))  # for each call
 CHECKS = [
     checks.status_code_conformance,  # 500 is not among the statuses of the schema
     checks.content_type_conformance,
@@ -61,7 +62,10 @@ def schema_faults(operation, real, site, headers):
 
 def test_schemathesis_finds_nothing(visitor, ids, site):
     found = []
-    for result in schemathesis.openapi.from_dict(openapi()).get_all_operations():
+    schema = copy.deepcopy(openapi())
+    for call in (call for path in schema["paths"].values() for call in path.values()):
+        del call["security"]  # or the token would be made up too
+    for result in schemathesis.openapi.from_dict(schema).get_all_operations():
         operation = result.ok()
         found += schema_faults(operation, real_parameters(operation.path, ids), site, visitor.token)
     assert not found, "\n".join(found)

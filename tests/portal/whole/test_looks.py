@@ -14,7 +14,7 @@ from tests.portal.whole.visitors import Visitor
 
 # Colours do not depend on width, nor layout on colours, so two looks show all four.
 LOOKS = [("desktop", 1280, "light"), ("phone", 360, "dark")]
-SCREENSHOTS = os.environ.get("NOMENA_SCREENSHOTS")  # a folder to fill, for looking at by eye
+SCREENSHOTS = os.environ.get("SCREENSHOTS")  # a folder to fill, for looking at by eye
 _AXE = """async () => (await axe.run({resultTypes: ["violations"], preload: false})).violations.map(
     ({id, nodes}) => `${id}: ${nodes.slice(0, 3).map(node => node.target).join(" | ")}`)"""
 _OVERFLOW = "document.documentElement.scrollWidth - document.documentElement.clientWidth"

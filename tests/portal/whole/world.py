@@ -13,6 +13,8 @@ from portal.accounts.models import Role
 from portal.accounts.users import issue_token
 from portal.corpora.importing import import_corpus
 from portal.corpora.models import Corpus
+from portal.corrections.deciding import decide
+from portal.corrections.saving import save_corpus
 from portal.evaluations.evaluating import start_evaluation
 from portal.jobs.submission import rerun, submit
 from portal.localnames.editing import add_names
@@ -27,6 +29,7 @@ from portal.unlabeled.models import Collection
 from tests.portal.shortcuts import upload
 from tests.samples import DISEASES, medic_tsv, pubtator
 
+GARLIC = "NCBITaxon:4682"
 MARKUP = "<b>"
 PRIVATE = "hush"
 _SECRET = f'{PRIVATE}">{MARKUP}'
@@ -73,6 +76,10 @@ def private_things(owner, work):
     job = submit(owner, [Document(_SECRET, text)], _SECRET)
     work()
     job.refresh_from_db()
+    correction = decide(job, owner, "accept", 1, type="disease", start=13)
+    decide(job, owner, "add", 1, type="plant", start=19, end=19 + len(_SECRET), concepts=[GARLIC])
+    decide(job, owner, "review", 1)
+    corpus = save_corpus(job, owner, _SECRET, "dev")
     again = rerun(job, owner)
     work()
     issue_token(owner, _SECRET)
@@ -83,11 +90,16 @@ def private_things(owner, work):
         "invitation": invite(owner, project, Role.VIEWER, _SECRET)[0].pk,
         "job": job.pk,
         "rerun": again.pk,
+        "correction": correction.pk,
+        "own_corpus": corpus.pk,
     }
 
 
 def operations(admin, ids, work):
-    """A preview that has read the private things, and a training run that is still queued."""
+    """A preview and an evaluation that have read private things, and a queued training run."""
+    corpus = Corpus.objects.get(pk=ids["own_corpus"])
+    release = Release.objects.get(type="plant", active=True)
+    evaluation = start_evaluation(admin, corpus=corpus, split="dev", release=release, name=_SECRET)
     preview = start_preview(Release.objects.get(pk=ids["release"]), admin)
     work()
     training = start_training(
@@ -98,4 +110,11 @@ def operations(admin, ids, work):
         splits=["dev"],
     )
     secret = invite(admin, admin.project, Role.VIEWER)[1].split("/")[-2]
-    return {"operation": preview.operation_id, "training": training.pk, "secret": secret}
+    return {
+        "operation": preview.operation_id,
+        "training": training.pk,
+        "secret": secret,
+        "own_evaluation": evaluation.pk,
+        "own_mistake": evaluation.mistakes.first().pk,
+        "own_operation": evaluation.operation_id,
+    }
