@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -20,6 +21,7 @@ MAX_HITS = 9_999  # that one search gives, however it is paged
 MAX_QUERY = 10_000  # characters
 # NCBI allows 3 requests a second, or 10 with a key. The margin absorbs jitter on the way there.
 _SECONDS_APART = {False: 0.37, True: 0.11}
+_NUMBER = re.compile(r"[0-9]{1,9}")
 _FIRST_DAY = datetime.date(1700, 1, 1)
 _T = TypeVar("_T")
 
@@ -147,7 +149,7 @@ def _hits(reply: bytes) -> Hits:
     for result in elements(io.BytesIO(reply), "eSearchResult") if b"<Count>" in reply else ():
         total = result.findtext("Count", "")
         pmids = [id_.text or "" for id_ in result.findall("IdList/Id")]
-        if all(map(str.isdecimal, (total, *pmids))) and result.find("ERROR") is None:
+        if all(map(_NUMBER.fullmatch, (total, *pmids))) and result.find("ERROR") is None:
             paths = ("ErrorList/*", "WarningList/QuotedPhraseNotFound", "WarningList/PhraseIgnored")
             not_found = [part.text or "" for path in paths for part in result.findall(path)]
             return Hits(int(total), pmids, result.findtext("QueryTranslation", ""), not_found)

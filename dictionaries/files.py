@@ -17,6 +17,8 @@ import chardet
 MAX_LINE = 50_000_000
 MAX_UNPACKED_BYTES = 2**30  # of an upload
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
+_ZIP_LOCKED = 0b1100001  # flags: encrypted, a patch, strongly encrypted
+_ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _SAMPLE = 2**20  # bytes that an encoding is judged by
 
 
@@ -63,6 +65,20 @@ def unpacked(file: IO[bytes], max_bytes: int | None = None) -> IO[bytes]:
         raise InputError(f"Unpacked, the file is larger than {max_bytes // 2**20:,} MB.")
     content.seek(0)
     return content
+
+
+def open_zip(file: IO[bytes] | Path) -> zipfile.ZipFile:
+    """A zip all of whose entries can be opened, and unpack a piece at a time."""
+    try:
+        archive = zipfile.ZipFile(file)
+    except NotImplementedError as error:
+        raise zipfile.BadZipFile from error
+    for entry in archive.infolist():
+        if entry.flag_bits & _ZIP_LOCKED or entry.compress_type not in _ZIP_METHODS:
+            raise InputError("The zip has a password or an unusual compression. Zip it again.")
+        if not 0 <= entry.header_offset <= archive.start_dir or not entry.filename:
+            raise zipfile.BadZipFile
+    return archive
 
 
 def encoding_of(start: bytes) -> str:

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zipfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 from pathlib import Path
@@ -21,6 +20,7 @@ from dictionaries.files import (
     bounded_lines,
     explained_errors,
     head,
+    open_zip,
     unpacked,
 )
 
@@ -94,7 +94,7 @@ def is_workbook(file: IO[bytes]) -> bool:
     """Whether it is an .xlsx, .ods or .xls file."""
     if (signature := head(file, 4)) != b"PK\x03\x04":
         return signature == b"\xd0\xcf\x11\xe0"
-    names = zipfile.ZipFile(file).namelist()
+    names = open_zip(file).namelist()
     file.seek(0)
     return not _WORKBOOK_PARTS.isdisjoint(names)
 

@@ -3,17 +3,15 @@
 import shutil
 import tarfile
 import tempfile
-import zipfile
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO
 
-from dictionaries.files import InputError, explained_errors, head, unpacked
+from dictionaries.files import InputError, explained_errors, head, open_zip, unpacked
 from dictionaries.spreadsheets import is_workbook
 
 MAX_BYTES = 2**29  # of an archive that is read into memory
 MAX_MEMBERS = 200_000
-_USUAL_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # the others unpack with no bound
 
 
 def members(file: IO[bytes], name: str) -> Iterator[tuple[PurePosixPath, bytes]]:
@@ -56,12 +54,10 @@ def files(archive: IO[bytes], max_bytes: int) -> Iterator[tuple[PurePosixPath, I
 def _entries(file: IO[bytes]) -> Iterator[tuple[str, int, IO[bytes] | None]]:
     """Each entry's name, size and content. A folder or a link has no content."""
     if head(file, 4) == b"PK\x03\x04":
-        with zipfile.ZipFile(file) as archive:
+        with open_zip(file) as archive:
             if "word/document.xml" in archive.namelist():
                 raise InputError("This is a Word document. Save it as plain text.")
             for entry in archive.infolist():
-                if entry.flag_bits & 1 or entry.compress_type not in _USUAL_METHODS:
-                    raise InputError("The zip has a password or unusual compression. Zip it again.")
                 yield (
                     entry.filename,
                     entry.file_size,

@@ -110,7 +110,7 @@ def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:
             continue
         start = min(at.offset for at in annotation.locations)
         end = max(at.offset + at.length for at in annotation.locations)
-        first, *_, last = (annotation.text or "").split() * 2 or ["", ""]
+        first, *_, last = (annotation.text or "").split(" ") * 2
         fitting = (
             r
             for r in readings(start, end)
@@ -119,4 +119,4 @@ def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:
         start, end = next(fitting, None) or next(readings(start, end))
         ids = next((infons[key] for key in _ID_KEYS if key in infons), "")
         stated = (annotation.text or "") if len(annotation.locations) == 1 else ""
-        yield Span(start, end, infons.get("type", ""), split_ids(ids), stated)
+        yield Span(start, end, infons.get("type", "").strip(), split_ids(ids), stated)

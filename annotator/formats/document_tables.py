@@ -30,7 +30,7 @@ _SPELLINGS = {
     "end": {"end"},
 }
 _CONTENT = {"pmid", "title", "abstract", "text"}
-_NO_ABSTRACT = {"[no abstract available]", "no abstract available", "na", "n/a", "nan", "null"}
+_NOTHING = {"[no abstract available]", "no abstract available", "-", "na", "n/a", "#n/a", "nan"}
 _NO_HEADER = "No header names a column PMID, Title, Abstract or Text. Add one above the rows."
 
 
@@ -92,16 +92,23 @@ def _records(header: Row, rows: Iterable[Row]) -> Iterator[Record]:
             yield BadRecord(where, f"Row {row.number} has more cells than the header.")
         else:
             cells = row.cells + [""] * (width - len(row.cells))
-            named = {name: cells[at].strip().replace("\r\n", "\n") for name, at in places.items()}
-            yield _record(named, place, row.number)
+            yield _record(
+                {name: _value(cells[at]) for name, at in places.items()}, place, row.number
+            )
+
+
+def _value(cell: str) -> str:
+    cell = cell.strip()
+    return "" if cell[:30].lower() in _NOTHING else cell.replace("\r\n", "\n")
 
 
 def _record(cells: dict[str, str], place: int, number: int) -> Record:
     """A table with no abstracts, as PubMed's CSV is, stands for its PMIDs."""
     pmid = pmids.from_cell(cells["pmid"]) if cells.get("pmid") else None
     title, body = cells.get("title", ""), cells.get("abstract") or cells.get("text", "")
-    body = "" if len(body) < 30 and body.lower() in _NO_ABSTRACT else body
-    if isinstance(pmid, Reference) and not (body or (title and "abstract" in cells)):
+    if isinstance(pmid, BadRecord):
+        pmid = BadRecord(pmid.id, f"Row {number}: {pmid.reason}")
+    if pmid and not (body or (title and "abstract" in cells)):
         return pmid
     id_ = (
         pmid.id
@@ -109,7 +116,7 @@ def _record(cells: dict[str, str], place: int, number: int) -> Record:
         else cells.get("id") or cells.get("doi") or str(place)
     )
     if not title and not body:
-        return pmid or BadRecord(id_, f"Row {number} has no PMID, title or abstract.")
+        return BadRecord(id_, f"Row {number} has no PMID, title or abstract.")
     if "abstract" not in cells and jsonl.title_of(body, title):
         document = Document(id_, body, title)
     else:

@@ -14,8 +14,8 @@ _LINE_ENDS = [(end.encode(), b"\\u%04x" % ord(end)) for end in "\x85\u2028\u2029
 
 
 class _Fields(msgspec.Struct):
-    id: str | int | None = None
-    pmid: str | int | None = None
+    id: str | float | None = None
+    pmid: str | float | None = None
     text: str | None = None
     title: str | None = None
     abstract: str | None = None
@@ -37,7 +37,7 @@ def from_json(value: object, place: int, unit: str = "Line") -> Record:
         return BadRecord(str(place), f"{unit} {place} is not a JSON object.")
     value = {key.lower(): field for key, field in value.items()}
     ids = (value.get("id"), value.get("pmid"), place)
-    id_ = next(str(id_) for id_ in ids if isinstance(id_, str | int) and id_ != "")
+    id_ = next(_as_typed(id_) for id_ in ids if isinstance(id_, str | int | float) and id_ != "")
     try:
         fields = msgspec.convert(value, _Fields)
     except msgspec.ValidationError as error:
@@ -50,6 +50,11 @@ def from_json(value: object, place: int, unit: str = "Line") -> Record:
     else:
         return BadRecord(id_, f'{unit} {place} has no "text", "title" or "abstract".')
     return dated(document, value.get("year"))
+
+
+def _as_typed(id_: str | float) -> str:
+    """A data frame with a gap in its column of ids writes them as 123.0."""
+    return str(id_).removesuffix(".0") if isinstance(id_, float) else str(id_)
 
 
 def title_of(text: str, title: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile
+from itertools import chain, dropwhile, islice
 
 from annotator.formats.records import BadRecord, Reference
 
@@ -21,7 +21,10 @@ _PMID = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _GROUPED = re.compile(r"[1-9]\d?([,.'\s])\d{3}\1\d{3}")  # as a spreadsheet may show 23220749
-_CELL = re.compile(r"[^,;|\t\uff0c\uff1b\u3001]+")
+_EXPONENT = re.compile(r"([1-9])\.([0-9]{1,8})[eE]\+?0?([1-8])")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_HEADING_WITHIN = 10  # lines
+_CELL = re.compile(r"[^,;|\t\u3001]+")
 _AMONG_WORDS = "A short number among words is not taken for a PMID. Put it on a line of its own."
 _WRAPPING = "\"'[](){}<>\u200b\ufeff\u201c\u201d\u2018\u2019 \r\n"
 
@@ -29,6 +32,10 @@ _WRAPPING = "\"'[](){}<>\u200b\ufeff\u201c\u201d\u2018\u2019 \r\n"
 def from_word(word: str) -> Reference | BadRecord:
     if found := _PMID.fullmatch(word.strip(_WRAPPING)):
         return Reference(found[1] or found[2])
+    if found := _EXPONENT.fullmatch(word.strip(_WRAPPING)):
+        if len(digits := found[1] + found[2]) == int(found[3]) + 1:
+            return Reference(digits)
+        return BadRecord(word[:60], "A spreadsheet has rounded this. Format its column as text.")
     if re.match(r"(?i)\W*pmc|.{0,60}\bPMC\d", word):
         return BadRecord(word[:60], "This is a PMCID, not a PMID.")
     if re.search(r"\b10\.\d{4,9}/", word):
@@ -38,16 +45,24 @@ def from_word(word: str) -> Reference | BadRecord:
 
 def from_cell(cell: str) -> Reference | BadRecord:
     """The one PMID of a table's cell."""
-    return from_word(_ungrouped(_NOISE.sub("", cell)).replace(",", "."))
+    return from_word(_bare(cell).strip().replace(",", "."))
 
 
-def _ungrouped(line: str) -> str:
+def _bare(line: str) -> str:
+    """Without labels, and without the separators of thousands."""
+    line = _NOISE.sub(" ", _OTHER_LABEL.sub(r"\1:", line.translate(_FULL_WIDTH)))
     grouped = _GROUPED.fullmatch(line.strip(_WRAPPING))
     return grouped[0].replace(grouped[1], "") if grouped else line
 
 
 def below_heading(lines: Iterable[str]) -> Iterator[str]:
-    return dropwhile(lambda line: not re.search(r"\d", line), lines)
+    """A heading has no digits, or is whatever stands above a line that says "PMID"."""
+    lines = iter(lines)
+    first = list(islice(lines, _HEADING_WITHIN))
+    labels = (at for at, line in enumerate(first) if re.fullmatch(rf"(?i)\W*+{_LABEL}\W*+", line))
+    label = next(labels, 0)
+    kept = [line for line in first[:label] if all(isinstance(r, Reference) for r in read([line]))]
+    return chain(dropwhile(lambda line: not re.search(r"\d", line), kept + first[label:]), lines)
 
 
 def read_list(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
@@ -56,7 +71,7 @@ def read_list(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
 
 def read(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
     for line in lines:
-        unlabelled = _ungrouped(_NOISE.sub(" ", _OTHER_LABEL.sub(r"\1:", line)))
+        unlabelled = _bare(line)
         cells = (found[0].split() for found in _CELL.finditer(unlabelled))
         is_citation = re.search(r"\b[^\W\d]{2,}+ [^\W\d]", unlabelled)
         for words in ([word for word in cell if any(map(str.isalnum, word))] for cell in cells):

@@ -15,7 +15,7 @@ _BREAK = re.compile("[\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029]")
 
 def split_ids(cell: str) -> tuple[str, ...]:
     """Corpora join ids with any of four marks, and write -1 or a dash for none."""
-    ids = (part.strip() for part in re.split(r"[|+,;]", cell))
+    ids = (part.strip('" \t\n') for part in re.split(r"[|+,;]", cell))
     return tuple(id_ for id_ in ids if id_ not in {"", "-", "-1"})
 
 
@@ -40,7 +40,9 @@ def read(lines: Iterable[str]) -> Iterator[Record]:
 
     within = False  # a document's block, which a blank line ends
     for number, raw in enumerate(lines, 1):
-        line = raw.rstrip("\r\n")
+        line = raw.rstrip("\r\n").rstrip("\t")  # Excel pads lines, and quotes those with commas
+        if line.startswith('"') and line.endswith('"'):
+            line = line[1:-1].replace('""', '"')
         if text := _TEXT_LINE.match(line):
             if text[1].strip() != id_ or text[2].lower() in parts:
                 yield from finished()

@@ -74,7 +74,7 @@ def _read_file(file: IO[bytes], name: str) -> Iterator[Record]:
     if archives.is_archive(file):
         raise InputError("An archive inside an archive is not read. Unpack it first.")
     first = head(file, _HEAD)
-    start = first.decode(encoding_of(first), "replace").lstrip()
+    start = re.sub(r"\r\n?", "\n", first.decode(encoding_of(first), "replace")).lstrip()
     if not start:
         raise InputError("The file is empty.")
     if reader := next((reader for reader in READERS if reader.fits(start)), None):
@@ -132,7 +132,7 @@ def _opens(pattern: str) -> Callable[[str], object]:
 
 def _early_line(pattern: str) -> Callable[[str], object]:
     """The pattern starts one of the first lines, which leaves room for a title above them."""
-    return re.compile(rf"(?:[^\r\n]*+[\r\n]++){{0,5}}?[ \t]*+(?:{pattern})").match
+    return re.compile(rf"(?:.*+\n++){{0,5}}?[ \t]*+(?:{pattern})").match
 
 
 _XML = r"(?:<[?!][^<]*+)*+<"
@@ -149,12 +149,12 @@ READERS = (
     ),
     Reader(_opens(r"\{\\rtf"), _refused("rich text", "Save it as plain text.")),
     Reader(
-        _opens(r'\[\s*+[{\]]|\{[ \t]*+[\r\n]\s*+"|\{[^\n]*?"(documents|PubTator3)" ?:\s*+\['),
+        _opens(r'\[\s*+[{\]]|\{[ \t]*+\n\s*+"|\{[^\n]*?"(documents|PubTator3)" ?:\s*+\['),
         json_files.read,
     ),
     Reader(_early_line(r'\{\s*+"'), _by_line(json_files.read_lines)),
-    Reader(_early_line(r"[^|\t\r\n]++\|[taTA]\|"), _by_line(pubtator.read)),
-    Reader(_early_line(r"PMID- .*+[\r\n]++[A-Z]{2}[A-Z ]{0,2}- "), _by_line(tagged.read_medline)),
+    Reader(_early_line(r"[^|\t\n]++\|[taTA]\|"), _by_line(pubtator.read)),
+    Reader(_early_line(r"PMID- .*+\n++[A-Z]{2}[A-Z ]{0,2}- "), _by_line(tagged.read_medline)),
     Reader(_early_line(r"TY {1,2}- "), _by_line(tagged.read_ris)),
     Reader(
         _early_line(r"@[a-zA-Z]++\{|%0 "),

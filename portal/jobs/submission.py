@@ -1,21 +1,19 @@
 """Making a job from records, whichever page or call they came through."""
 
 from collections.abc import Iterable
-from typing import IO, cast
 
 from django.conf import settings
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils.text import Truncator
 
 from annotator.documents import Document
-from annotator.formats.readers import read_records
 from annotator.formats.records import BadRecord, Record, Reference
 from annotator.formats.tally import Tally
-from dictionaries.files import MAX_UNPACKED_BYTES, InputError
+from dictionaries.files import InputError
 from portal.abbreviations.models import Table
 from portal.accounts.models import Project, User
 from portal.bulk import insert_rows
+from portal.corrections.deciding import carry_over
 from portal.jobs import chunks
 from portal.jobs.models import DocumentStatus, Job, JobDocument
 from portal.jobs.results import as_document
@@ -83,6 +81,7 @@ def rerun(job: Job, user: User) -> Job:
     )
     fetched = job.documents.filter(from_pubmed=True).values("position")
     again.documents.filter(position__in=fetched).update(from_pubmed=True)
+    carry_over(job, again)
     return again
 
 
@@ -126,7 +125,3 @@ def _default_name(job: Job) -> str:
 
 def _opening(text: str) -> str:
     return Truncator(" ".join(text[:200].split())).chars(70)
-
-
-def uploaded_records(upload: "UploadedFile[bytes]") -> Iterable[Record]:
-    return read_records(cast(IO[bytes], upload.file), upload.name or "", MAX_UNPACKED_BYTES)

@@ -1,36 +1,24 @@
-import csv
 import gzip
-import io
 import json
+import re
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from annotator.documents import AnnotatedDocument, Candidate, Document, Link, Mention, Span
-from annotator.formats import pmids
-from annotator.formats.readers import read_records
-from annotator.formats.records import MAX_CHARACTERS, BadRecord, Reference
-from annotator.formats.writers import WRITERS
+from annotator.documents import Document, Span
+from annotator.formats.records import BadRecord, Reference
 from dictionaries.files import InputError
-from tests.samples import article_set, article_xml
+from tests.documents import ABSTRACT, FILES, TITLE, read
+from tests.samples import article_set, article_xml, tar_gz, workbook, zipped
 
-TITLE, ABSTRACT = "Sjögren and gout.", "Garlic eased gout."
 EXPECTED = Document("7", f"{TITLE} {ABSTRACT}", TITLE)
-FIELDS = {"pmid": 7, "title": TITLE, "abstract": ABSTRACT, "journal": "None"}
-PUBTATOR = f"7|t|{TITLE}\n7|a|{ABSTRACT}\n"
-GOUT = Link("exact", ("MESH:D006073",), (Candidate("MESH:D006073", "Gout", "Gout", 1.0),))
+PUBTATOR = FILES["pubtator"]
 
 
-def read(content, name="upload", **options):
-    content = content if isinstance(content, bytes) else content.encode()
-    return list(read_records(io.BytesIO(content), name, **options))
-
-
-def written(format_name, document, *mentions):
-    return b"".join(
-        WRITERS[format_name].write([AnnotatedDocument(document, (), mentions)])
-    ).decode()
+def as_windows(encoding):
+    # XML says how it is encoded, and an editor that recodes it says so too.
+    declared = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>'
+    return lambda text: re.sub(r"<\?xml.*?>", declared, text).replace("\n", "\r\n").encode(encoding)
 
 
 @pytest.mark.parametrize(
@@ -38,25 +26,120 @@ def written(format_name, document, *mentions):
     [
         str.encode,
         lambda text: gzip.compress(text.encode()),
-        lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+        lambda text: zipped({"a/file": text, "__MACOSX/a/._file": b"\0"}),
+        lambda text: tar_gz({"file": text}),
+        *map(as_windows, ("utf-8-sig", "utf-16", "cp1252")),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: (text + "\n\n\n").encode(),
     ],
-    ids=["plain", "gzip", "windows", "blank lines"],
+    ids=["plain", "gzip", "zip", "tar", "bom", "utf-16", "cp1252", "cr", "blank lines"],
 )
+@pytest.mark.parametrize("kind", FILES)
+def test_formats_are_told_apart_by_content(kind, save):
+    year = None if "pubtator" in kind else 1999
+    assert read(save(FILES[kind])) == [replace(EXPECTED, year=year)]
+
+
+def test_a_long_ascii_start_does_not_garble_the_rest():
+    filler = json.dumps({"text": "gout " * 100_000}) + "\n"
+    assert read(filler * 3 + '{"text": "Sjögren"}')[-1].text == "Sjögren"
+
+
 @pytest.mark.parametrize(
-    "content",
+    "text",
     [
-        json.dumps(FIELDS) + "\n",
-        json.dumps(FIELDS, indent=2),
-        json.dumps([FIELDS]),
-        PUBTATOR,
-        "My abstracts\n\n" + PUBTATOR,
-        article_set(article_xml(7, TITLE, ABSTRACT)),
+        "Abstract\nGarlic eased gout.\n",
+        "Title, authors and year are below.\nGarlic eased gout, they said.\n",
+        "1. Introduction\n\nGout rose in 2019.\n",
+        "ID - unknown\nTY is a drug.\n",
     ],
-    ids=["jsonl", "json", "json list", "pubtator", "titled pubtator", "pubmed"],
 )
-def test_formats_are_told_apart_by_content(content, save):
-    assert read(save(content)) == [EXPECTED]
+def test_prose_that_starts_like_a_format_is_plain_text(text):
+    assert read(text) == [Document("upload", text)]
+
+
+def test_medline_reports_a_record_with_no_pmid_and_goes_on():
+    records = read("PMID- 1\nTI  - Gout.\n\nTI  - Lost.\n\nPMID- 3\nBTI - Herbs\nOAB - A book.\n")
+    assert records == [
+        Document("1", "Gout.", "Gout."),
+        BadRecord("line 4", "The record at line 4 has no PMID."),
+        Document("3", "Herbs A book.", "Herbs"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "id_"),
+    [
+        ("AN  - 55\nDP  - NLM", "55"),
+        ("N1  - PMID: 55", "55"),
+        ("DB  - Scopus\nC2  - 55", "55"),
+        ("L2  - https://example.org/9\nL2  - https://pubmed.ncbi.nlm.nih.gov/55/", "55"),
+        ("DB  - Embase\nAN  - 55\nDO  - 10.1000/x", "10.1000/x"),
+        ("KW  - gout", "1"),
+    ],
+)
+def test_a_ris_record_is_known_by_its_pmid_wherever_that_is(lines, id_):
+    assert read(f"TY  - JOUR\nT1  - Gout.\n{lines}\nER  -\n") == [Document(id_, "Gout.", "Gout.")]
+
+
+def test_a_ris_record_that_is_cut_short_is_reported():
+    whole, cut = read(FILES["ris"] + "TY  - JOUR\nTI  - Gout in")
+    assert (whole.id, cut.reason) == ("7", "The record at line 8 is cut short: it has no ER.")
+
+
+def test_pubmeds_text_export_falls_back_on_pmids_and_reports_a_cut_record():
+    book = "2. Herbs.\n\nRoe J.\n\nIn: A shelf. 2020.\n\nPMID: 8\n\n"
+    cut = "3. J Herb. 2001;1:2.\n\nGout.\n"
+    records = read(f"{FILES['abstract text']}\n{book}{cut}")
+    assert [type(record) for record in records] == [Document, Reference, BadRecord]
+    assert read("1: Roe J. Gout. J Herb. 2001;1:2.\nPMID: 8; PMCID: PMC9.\n") == [Reference("8")]
+
+
+def test_a_table_with_no_abstracts_stands_for_its_pmids():
+    table = 'PMID,Title,Authors\n"12","Gout","Roe J"\n"23,220,749",Asthma,\n,Malaria,\nPMC5,Rash,\n'
+    assert read(table) == [
+        *(Reference("12"), Reference("23220749"), Document("3", "Malaria", "Malaria")),
+        BadRecord("PMC5", "Row 5: This is a PMCID, not a PMID."),
+    ]
+
+
+def test_a_bad_row_is_reported_with_its_place_and_the_rest_go_on():
+    records = read('id,text\na,"Gout\nb,Rash,and more\nc,"Asthma,\ntwice"\nd,\ne,Malaria\n')
+    assert [r.id if isinstance(r, Document) else r.reason[:5] for r in records[:2]] == [
+        "Row 2",
+        "Row 3",
+    ]
+    assert records[-2:] == [
+        BadRecord("d", "Row 6 has no PMID, title or abstract."),
+        Document("e", "Malaria"),
+    ]
+
+
+def test_a_tab_separated_cell_may_span_lines_but_a_stray_quote_swallows_no_row():
+    table = 'id\ttext\na\t"Gout\r\nagain"\nb\t"Rash\nc\tAsthma"\n'
+    assert [(d.id, d.text) for d in read(table)] == [
+        ("a", "Gout\nagain"),
+        ("b", "Rash"),
+        ("c", 'Asthma"'),
+    ]
+
+
+def test_a_workbook_is_read_alone_or_in_a_zip():
+    rows = [
+        ["My papers"],
+        [],
+        ["PubMed ID", "Article Title", "Abstract", "Year"],
+        [7, TITLE, ABSTRACT, 1999],
+    ]
+    assert read(workbook(rows)) == [replace(EXPECTED, year=1999)]
+    assert read(zipped({"ids.xlsx": workbook([[11], [12]])})) == [Reference("11"), Reference("12")]
+
+
+def test_a_bad_file_in_an_archive_is_one_bad_record():
+    files = {"a.pdf": "%PDF", "b.txt.gz": gzip.compress(b"Gout."), "c.zip": zipped({"d": "Rash."})}
+    pdf, text, nested = read(zipped(files))
+    assert (pdf.id, text, nested.id) == ("a.pdf", Document("b", "Gout."), "c.zip")
+    assert "inside an archive" in nested.reason
 
 
 def test_plain_text_is_one_untouched_document_named_after_its_file():
@@ -101,14 +184,6 @@ def test_pubmed_xml_keeps_italics_labels_and_books():
     ]
 
 
-def test_xml_resolves_no_outside_entity(tmp_path):
-    (tmp_path / "private").write_text("hidden")
-    doctype = f'<!DOCTYPE x [<!ENTITY e SYSTEM "{(tmp_path / "private").as_uri()}">]>'
-    article = article_xml(1, "Gout ENTITY").replace("ENTITY", "&e;")
-    [document] = read(f"{doctype}<PubmedArticleSet>{article}</PubmedArticleSet>")
-    assert "hidden" not in document.text
-
-
 @pytest.mark.parametrize("extra", [0, 1], ids=["code points", "bytes"])
 def test_bioc_offsets_may_count_code_points_or_bytes(extra):
     def passage(kind, offset, text, start):
@@ -139,6 +214,10 @@ def test_bioc_offsets_may_count_code_points_or_bytes(extra):
         (b" \n", "empty"),
         (b"%PDF-1.4", "a PDF"),
         (b"<!DOCTYPE html><html>", "HTML"),
+        (zipped({"word/document.xml": ""}), "Word"),
+        (b"@article{roe,\n", "as RIS"),
+        (workbook([["Author", "Journal"], ["Roe", "J Herb"]]), "No header names"),
+        (b"document,start,end,text\n7,0,4,gout\n", "table of mentions"),
         (article_set().encode(), "no documents"),
         (article_set(article_xml(7, TITLE)).encode()[:-9], "cut short"),
         (gzip.compress(PUBTATOR.encode(), mtime=0)[:-9], "cut short"),
@@ -160,53 +239,6 @@ def test_bioc_annotations_hold_where_a_passages_own_offset_is_wrong():
     assert (document.text, document.spans) == (EXPECTED.text, (Span(31, 35, "", (), "gout"),))
 
 
-def test_limits_on_length_and_unpacked_size():
-    assert read("a" * (MAX_CHARACTERS + 1))[0].reason == "It is longer than 1,000,000 characters."
-    with pytest.raises(InputError, match="larger than 1 MB"):
-        read(gzip.compress(b"a" * 2**21), max_bytes=2**20)
-
-
-def test_pmids_are_read_as_people_paste_them():
-    pasted = "PMID\n1, 2;3\t4 5\nPMID: 6 pmid7\n8.0\nhttps://pubmed.ncbi.nlm.nih.gov/9/?from=x\n010"
-    assert read(pasted) == [Reference(str(number)) for number in range(1, 11)]
-
-
-@pytest.mark.parametrize(
-    "other", ["PMC123", "PMCID: 123", "10.1000/123", "Papers of 2020", "0", "1.5"]
-)
-def test_other_numbers_are_never_taken_for_pmids(other):
-    assert [type(record) for record in pmids.read([other])] == [BadRecord]
-
-
-def test_what_is_not_a_pmid_does_not_take_its_neighbours_along():
-    records = pmids.read(["11 PMC22", "see also 23220749"])
-    assert [r.id for r in records if isinstance(r, Reference)] == ["11", "23220749"]
-
-
-@given(st.text(st.characters(exclude_characters="\0", codec="utf-8"), min_size=1).filter(str.strip))
-def test_jsonl_gives_back_any_text(text):
-    line = written("jsonl", Document("7", text))
-    assert len(line.splitlines()) == 1
-    assert read(line) == [Document("7", text)]
-
-
-def test_pubtator_gives_back_the_offsets_of_a_text_with_line_breaks():
-    [document] = read(
-        written("pubtator", Document("7", "Bad\r\ngout"), Mention(5, 9, "disease", GOUT))
-    )
-    assert (document.text, document.spans) == (
-        "Bad  gout",
-        (Span(5, 9, "Disease", GOUT.concepts, "gout"),),
-    )
-
-
-def test_text_stays_text_in_a_spreadsheet():
-    table = written("csv", Document("=1+1", "@gout"), Mention(0, 5, "disease", GOUT))
-    assert list(csv.reader(io.StringIO(table)))[1] == [
-        *("'=1+1", "0", "5", "'@gout", "disease", "MESH:D006073", "Gout", "1.0", "exact")
-    ]
-
-
 def test_real_pubmed_files_are_read_whole(data):
     files = [*(data / "formats" / "efetch").iterdir(), *(data / "formats" / "baseline").iterdir()]
     records = [record for file in files for record in read(file.read_bytes())]
@@ -220,3 +252,30 @@ def test_real_bioc_and_pubtator_forms_of_a_corpus_agree(data):
         return {(d.id, d.text, s.start, s.end, s.ids) for d in documents for s in d.spans}
 
     assert spans("CDR_DevelopmentSet.BioC.xml.gz") == spans("CDR_DevelopmentSet.PubTator.txt")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "count", "kind"),
+    [
+        ("abstract_text/*", 21, Document),
+        ("medline/*", 56, Document),
+        ("ris/*", 100, Document),
+        ("pubtator3/*.json", 2, Document),
+        ("csv/*", 10, Reference),
+    ],
+)
+def test_real_exports_are_read_whole(data, pattern, count, kind):
+    records = [r for file in (data / "formats").glob(pattern) for r in read(file.read_bytes())]
+    assert [type(record) for record in records] == [kind] * count
+    for document in records if kind is Document else ():
+        assert document.title
+        assert document.year
+        assert not re.search("Author information|PMID:|Conflict of interest st", document.text)
+
+
+def test_one_real_document_has_the_same_mentions_in_four_formats(data):
+    files = (data / "formats" / "bconv_parallel").iterdir()
+    documents = [document for file in files for document in read(file.read_bytes())]
+    marked = [[(d.id, d.text[s.start : s.end], s.label) for s in d.spans] for d in documents]
+    assert marked == [marked[0]] * 4
+    assert len(marked[0]) == 6

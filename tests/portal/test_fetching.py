@@ -1,16 +1,28 @@
-import itertools
-from concurrent.futures import ThreadPoolExecutor
+import datetime
+import logging
+import os
+import subprocess
+import sys
 
 import pytest
+from django.db.models.functions import Now
 
 from annotator.documents import Document
+from annotator.eutils import PubMedError
 from annotator.formats.records import Reference
+from annotator.formats.writers import WRITERS
 from portal.articles import eutils
 from portal.articles.models import Article
+from portal.jobs import chunks
+from portal.jobs.fetching import fetch_chunk
+from portal.jobs.models import Chunk
 from portal.jobs.submission import submit
+from portal.leases import LeaseLostError
 from tests.samples import article_set, article_xml
 from tests.servers import NOWHERE
-from tests.standin import TOO_FAST
+from tests.standin import BROKEN_CHUNKS, HANG_UP, SILENCE, TOO_FAST
+
+TODAY = datetime.date.today()
 
 
 @pytest.fixture
@@ -22,6 +34,23 @@ def run(owner, work):
         return job
 
     return run
+
+
+@pytest.fixture
+def search(owner, work):
+    def search(query):
+        job = submit(owner, [], query=query)
+        work()
+        job.refresh_from_db()
+        return job
+
+    return search
+
+
+@pytest.fixture
+def unthrottled(monkeypatch):
+    """The rate limit has a test of its own."""
+    monkeypatch.setattr(eutils, "_wait_for_turn", lambda _: None)
 
 
 def outcomes(job):
@@ -65,19 +94,87 @@ def test_a_call_identifies_itself_and_asks_for_xml(pubmed, settings):
         (200, ""),
         (200, "<html>Down for maintenance</html>"),
         (200, article_set(article_xml(12, "Cut"))[:-10]),
+        (200, article_set("<ERROR>Back end failed</ERROR>")),
+        BROKEN_CHUNKS,
+        HANG_UP,
     ],
-    ids=["429", "502", "back end", "error in a 200", "empty", "html", "cut"],
+    ids=[
+        "429",
+        "502",
+        "back end",
+        "error in a 200",
+        "empty",
+        "html",
+        "cut",
+        "error in a set",
+        "cut chunk",
+        "hang-up",
+    ],
 )
-def test_a_passing_fault_is_retried(pubmed, run, fault):
-    pubmed.fault = {1: fault}.get
-    assert outcomes(run(11)) == [("11", "annotated")]
+def test_a_passing_fault_is_retried(pubmed, search, fault, unthrottled):
+    pubmed.hits["gout"] = {"11": TODAY}
+    pubmed.fault = {1: fault, 3: fault}.get
+    assert outcomes(search("gout")) == [("11", "annotated")]
+    assert len(pubmed.calls) == 4
 
 
-def test_calls_from_all_threads_keep_to_three_a_second(pubmed):
-    with ThreadPoolExecutor(3) as pool:
-        list(pool.map(eutils.pubmed().fetch, [["11"]] * 4))
-    assert len(pubmed.times) == 4
-    assert all(b - a > 0.25 for a, b in itertools.pairwise(pubmed.times))
+def test_silence_is_given_up_on_and_retried(pubmed):
+    pubmed.fault = {1: SILENCE}.get
+    assert [citation.pmid for citation in eutils.pubmed(patience=3).fetch(["11"])] == ["11"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [(200, article_set()), (400, "<eFetchResult><ERROR>ID list is empty!</ERROR></eFetchResult>")],
+)
+def test_only_unknown_pmids_are_no_failure(pubmed, run, reply):
+    pubmed.fault = lambda _: reply
+    job = run(99)
+    assert (job.status, outcomes(job), len(pubmed.calls)) == ("done", [("99", "not_found")], 1)
+
+
+def test_an_articles_year_is_kept_for_later_jobs(pubmed, run):
+    pubmed.articles["13"] = article_xml(13, "Gout.", year=1999)
+    assert [run(13).documents.get().year for _ in range(2)] == [1999, 1999]
+
+
+_CALL_THRICE = """
+from portal.articles.eutils import pubmed
+for _ in range(3):
+    pubmed().fetch(["11"])
+"""
+
+
+def test_calls_from_all_processes_keep_to_three_a_second(pubmed):
+    settings = os.environ | {"NOMENA_EUTILS_URL": pubmed.url, "NCBI_API_KEY": ""}
+    workers = [subprocess.Popen([sys.executable, "-c", _CALL_THRICE], env=settings) for _ in "ab"]
+    assert [worker.wait() for worker in workers] == [0, 0]
+    assert len(pubmed.times) == 6
+    assert all(
+        late - early > 0.9 for early, late in zip(pubmed.times, pubmed.times[3:], strict=False)
+    )
+
+
+@pytest.mark.parametrize("status", [200, 400, 429, 500])
+def test_the_key_reaches_no_log_page_or_export(
+    pubmed, run, search, settings, caplog, browse, call, owner, status, unthrottled
+):
+    caplog.set_level(logging.DEBUG)
+    settings.NCBI_API_KEY = "s3cret"
+    run(11)
+    pubmed.fault = lambda _: (status, '{"error":"API rate limit exceeded","api-key":"s3cret"}')
+    jobs, browser, api = (run(11, 12), search("gout")), browse(owner), call(owner)
+    replies = [
+        browser.post("/", {"query": "gout"}),
+        api.post("/api/v1/pubmed/count/", {"query": "gout"}),
+        *(browser.get(job.get_absolute_url()) for job in jobs),
+        *(api.get(f"/api/v1/jobs/{job.pk}/{part}") for job in jobs for part in ("", "documents/")),
+        *(api.get(f"/api/v1/jobs/{jobs[0].pk}/export/{name}/") for name in WRITERS),
+    ]
+    assert all(job.problem for job in jobs)
+    assert {call["api_key"] for call in pubmed.calls} == {"s3cret"}
+    assert b"s3cret" not in b"".join(reply.getvalue() for reply in replies)
+    assert "s3cret" not in str([vars(record) for record in caplog.records])
 
 
 def test_a_refused_key_is_not_retried_or_shown(pubmed, run, settings, caplog):
@@ -111,3 +208,44 @@ def test_a_job_that_pubmed_fails_gives_up_once_not_once_a_chunk(pubmed, run):
     pubmed.fault = lambda _: (503, "")
     job = run(*range(100, 700))
     assert (job.status, job.failed, len(pubmed.calls)) == ("failed", 600, 2)
+
+
+def test_a_search_past_the_cap_is_split_by_date(pubmed, unthrottled):
+    pubmed.hits["gout"] = {str(n): TODAY - datetime.timedelta(n % 900) for n in range(1, 25_001)}
+    assert eutils.pubmed().search("gout", 25_000) == [str(n) for n in range(25_000, 0, -1)]
+    assert len(pubmed.calls) < 30
+
+
+def test_a_search_that_cannot_be_listed_whole_fails_rather_than_lose_hits(pubmed, unthrottled):
+    pubmed.hits["gout"] = dict.fromkeys(map(str, range(1, 10_002)), TODAY)
+    with pytest.raises(PubMedError, match=f"on {TODAY}"):
+        eutils.pubmed().search("gout", 25_000)
+
+
+def test_a_search_with_no_hits_is_done_and_one_with_too_many_has_failed(pubmed, search, settings):
+    settings.MAX_JOB_DOCUMENTS = 1
+    pubmed.hits["gout"] = {"11": TODAY, "12": TODAY}
+    none, many = search("qzxv"), search("gout")
+    assert (none.status, none.total, none.name) == ("done", 0, "qzxv")
+    assert (many.status, many.problem[:23]) == ("failed", "PubMed finds 2 articles")
+
+
+def test_a_failed_search_can_be_retried(pubmed, search, work, unthrottled):
+    pubmed.hits["gout"] = {"11": TODAY, "12": TODAY}
+    pubmed.fault = dict.fromkeys((1, 2), (503, "")).get
+    job = search("gout")
+    assert job.status == "failed"
+    chunks.retry(job)
+    work()
+    assert outcomes(job) == [("12", "annotated"), ("11", "annotated")]
+
+
+def test_a_search_outlives_its_worker_and_is_stored_once(pubmed, owner, work):
+    pubmed.hits["gout"] = {"11": TODAY}
+    job = submit(owner, [], query="gout")
+    stalled = chunks.claim(Chunk.Step.FETCH)
+    Chunk.objects.update(available=Now() - datetime.timedelta(seconds=60))  # its lease lapses
+    work()
+    with pytest.raises(LeaseLostError):
+        fetch_chunk(stalled)
+    assert outcomes(job) == [("11", "annotated")]
