@@ -24,7 +24,7 @@ class Grouping(NamedTuple):
     def of(self, terms: Array) -> tuple[Array | slice, Array]:
         """For each group of each term: which of `terms` it is from, and the group."""
         if np.diff(self.bounds).max(initial=1) == 1:
-            return slice(None), self.members.take(self.bounds[:-1], mode="clip").take(terms)
+            return slice(None), np.append(self.members, 0)[self.bounds[:-1]].take(terms)
         owners, places = spread(self.bounds.take(terms), self.bounds[1:].take(terms))
         return owners, self.members.take(places)
 

@@ -4,6 +4,11 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import connection
+
+from portal.corrections.models import CorrectedMention, Correction
+from portal.jobs.models import JobDocument
+from portal.overviews.models import Block, Postings
 
 JOBS = "/api/v1/jobs/"
 
@@ -113,3 +118,32 @@ def test_a_request_past_the_limit_is_refused(api, settings):
 def test_the_schema_is_valid_and_has_no_warnings(client):
     call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
     assert "/api/v1/annotate/" in client.get("/api/v1/schema/").json()["paths"]
+
+
+def test_a_job_is_renamed_and_then_counts_as_changed(api, job):
+    before = api.get(job).json()["changed"]
+    api.post(JOBS, {"documents": [{"text": "Gout."}]})
+    since = api.get(JOBS).json()["results"][0]["changed"]
+    assert api.get(JOBS, {"changed_since": since, "status": "done"}).json()["results"] == []
+    assert api.patch(job, {"name": " Garlic,\n again"}).json()["name"] == "Garlic, again"
+    [listed] = api.get(JOBS, {"changed_since": since, "status": "done"}).json()["results"]
+    assert listed["changed"] > before
+
+
+def test_a_cancelled_job_is_resumed_by_a_retry(api, work):
+    job = f"{JOBS}{api.post(JOBS, {'documents': [{'text': 'Gout.'}]}).json()['id']}/"
+    assert api.post(f"{job}cancel/").json()["status"] == "cancelled"
+    assert len(api.get(f"{job}documents/?status=pending").json()["results"]) == 1
+    api.post(f"{job}retry/")
+    work()
+    assert api.get(job).json()["counts"]["annotated"] == 1
+
+
+def test_deleting_a_job_leaves_nothing_of_it_and_all_of_its_rerun(api, job, work):
+    api.post(f"{job}corrections/", {"decision": "review", "position": 1})
+    again = api.post(f"{job}rerun/").json()["id"]
+    work()
+    assert api.delete(job).status_code == 204
+    connection.check_constraints()
+    for model in (JobDocument, Block, Postings, Correction, CorrectedMention):
+        assert {str(id_) for id_ in model.objects.values_list("job", flat=True)} == {again}
