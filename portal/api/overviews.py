@@ -60,8 +60,8 @@ class PairCountSerializer(serializers.Serializer[Any]):
     disease = serializers.CharField()
     disease_name = serializers.CharField()
     documents = serializers.IntegerField(help_text="Those in which the two co-occur.")
-    plant_documents = serializers.IntegerField()
-    disease_documents = serializers.IntegerField()
+    plant_documents = serializers.IntegerField(help_text="Those where it is with any disease.")
+    disease_documents = serializers.IntegerField(help_text="Those where it is with any plant.")
     association = serializers.FloatField(help_text="About log2 of `documents` over chance.")
 
 

@@ -18,16 +18,18 @@ def unpaired(keys: Array) -> tuple[Array, Array]:
     return keys >> 32, keys & _LOW
 
 
-def run_starts(values: Array) -> Array:
-    """The places where the value differs from the one before."""
-    differs = np.ones(len(values), bool)
-    np.not_equal(values[1:], values[:-1], out=differs[1:])
+def run_starts(*columns: Array) -> Array:
+    """The places where a value differs from the one before."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for values in columns:
+        differs[1:] |= values[1:] != values[:-1]
     return np.flatnonzero(differs)
 
 
 def distinct(values: Array) -> Array:
     """As `np.unique`, which hashes and is many times slower on millions of values."""
-    ordered = np.sort(values[run_starts(values)])
+    ordered = np.sort(values)
     return np.take(ordered, run_starts(ordered))
 
 
@@ -45,8 +47,10 @@ def spread(starts: Array, stops: Array) -> tuple[Array, Array]:
 
 
 def joined(keys: Array, ordered: Array) -> tuple[Array, Array]:
-    """The places in `keys` and in the sorted `ordered` of every two equal values."""
-    return spread(np.searchsorted(ordered, keys), np.searchsorted(ordered, keys, "right"))
+    """The places in `keys` and in the sorted `ordered` of every two equal, small numbers."""
+    counts = np.bincount(ordered, minlength=keys.max(initial=0) + 1)
+    stops = np.cumsum(counts).take(keys)
+    return spread(stops - counts.take(keys), stops)
 
 
 def flags(places: Array, size: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from django.db.models import Q
 
 from portal.jobs.models import Job, JobDocument
-from portal.overviews.arrays import Array, distinct, paired, run_starts, tallied, unpaired
+from portal.overviews.arrays import Array, distinct, paired, tallied
 from portal.overviews.blocks import Term
 from portal.overviews.hierarchy import hierarchy_of
 from portal.overviews.index import Index, indexes_of
@@ -43,12 +43,10 @@ class Appearance(NamedTuple):
     mentions: int
 
 
-def documents_of_groups(index: Index, rows: Array, grouping: Grouping) -> tuple[Array, Array]:
-    """Each group and position that the rows have together, sorted."""
-    positions, terms = index.rows.position.take(rows), index.rows.term.take(rows)
-    once = run_starts(paired(positions, terms))
-    owners, groups = grouping.of(terms.take(once))
-    return unpaired(distinct(paired(groups, positions.take(once)[owners])))
+def document_counts(index: Index, rows: Array, grouping: Grouping) -> Array:
+    """In how many documents the rows have each group."""
+    positions, groups = grouping.beside(index.rows.position.take(rows), index.rows.term.take(rows))
+    return np.bincount(distinct(paired(groups, positions)) >> 32, minlength=len(grouping.groups))
 
 
 def concept_counts(
@@ -57,13 +55,12 @@ def concept_counts(
     """The concepts of a type, or their groups, with those in the most documents first."""
     index = selection.index
     grouping = index.terms.grouping(entity_type, level)
-    rows, size = (
-        selection.within(selection.naming(selection.counted(entity_type))),
-        len(grouping.groups),
-    )
-    documents = np.bincount(documents_of_groups(index, rows, grouping)[0], minlength=size)
+    rows = selection.within(selection.naming(selection.counted(entity_type)))
+    documents = document_counts(index, rows, grouping)
     of_terms = np.bincount(index.rows.term.take(rows), minlength=len(index.terms.listed))
-    mentions = np.bincount(grouping.members, of_terms.repeat(np.diff(grouping.bounds)), size)
+    mentions = np.bincount(
+        grouping.members, of_terms.repeat(np.diff(grouping.bounds)), len(documents)
+    )
     order = np.lexsort((-mentions, -documents))[: np.count_nonzero(documents)]
     return Listing(
         order, lambda at: ConceptCount(*grouping.groups[at], int(documents[at]), int(mentions[at]))
@@ -81,10 +78,6 @@ def all_concept_counts(selection: Selection, levels: Mapping[str, str]) -> Listi
 def year_counts(selection: Selection) -> dict[int, int]:
     counts = np.bincount(selection.index.years[selection.documents])
     return {year: int(counts[year]) for year in np.flatnonzero(counts).tolist() if year}
-
-
-def document_count(index: Index, rows: Array) -> int:
-    return len(distinct(index.rows.position.take(rows)))
 
 
 def project_jobs(job: Job) -> list[Job]:
@@ -111,7 +104,7 @@ def appearances(
         columns = index.rows
         rows = np.flatnonzero(index.live & index.terms.below(concept).take(columns.term))
         if len(rows):
-            found.append(Appearance(job, document_count(index, rows), len(rows)))
+            found.append(Appearance(job, len(distinct(columns.position[rows])), len(rows)))
             is_own = np.array([term.id == concept.id for term in index.terms.listed])
             own = rows[is_own.take(columns.term.take(rows))]
             own = own[np.argsort(columns.like[own], kind="stable")]

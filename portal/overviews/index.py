@@ -66,6 +66,13 @@ class Index:
         return self.years >= 0
 
     @cached_property
+    def sentences(self) -> Array:
+        """Each row's sentence, numbered through the whole job."""
+        lengths = np.zeros(self.size + 1, np.int32)
+        np.maximum.at(lengths[1:], self.rows.position, self.rows.sentence + 1)
+        return np.asarray(lengths.cumsum(dtype=np.int32)[self.rows.position] + self.rows.sentence)
+
+    @cached_property
     def standing(self) -> Array:
         """For each row, whether it is in force and no later correction has replaced it."""
         rows = self.rows

@@ -10,7 +10,7 @@ from rest_framework import serializers
 
 from portal.overviews.arrays import Array, distinct, flags, joined, paired, tallied, unpaired
 from portal.overviews.blocks import Term
-from portal.overviews.counts import documents_of_groups
+from portal.overviews.counts import document_counts
 from portal.overviews.filters import levels_from, parameters
 from portal.overviews.listing import Listing
 from portal.overviews.selection import Selection
@@ -18,7 +18,7 @@ from portal.overviews.selection import Selection
 AXES = ("plant", "disease")
 SCOPES = ("sentence", "abstract")
 SORTS = (*AXES, "documents", "association")
-_GROUP_BITS = _SENTENCE_BITS = 20
+_POSITION_BITS = 24
 
 
 class ScopeSerializer(serializers.Serializer[Any]):
@@ -57,55 +57,73 @@ class Cooccurrence:
     def asked(cls, selection: Selection, query: QueryDict) -> Self:
         return cls(selection, parameters(ScopeSerializer, query)["scope"], levels_from(query))
 
-    def _units(self, rows: Array) -> Array:
-        """The sentence or the document of each row, as a number that starts with the position."""
-        units = self._index.rows.position.take(rows).astype(np.int64) << _SENTENCE_BITS
-        return units | self._index.rows.sentence.take(rows) if self.scope == "sentence" else units
+    @cached_property
+    def _units(self) -> Array:
+        """The sentence or the document of each row, as a small number."""
+        return self._index.sentences if self.scope == "sentence" else self._index.rows.position
+
+    def _together(self, *sides: Array) -> list[Array]:
+        """Those rows of each side whose unit has a row of the other."""
+        units, size = [self._units.take(rows) for rows in sides], self._units.max(initial=0) + 1
+        shared = flags(units[0], size) & flags(units[1], size)
+        return [np.compress(shared.take(own), rows) for own, rows in zip(units, sides, strict=True)]
 
     @cached_property
-    def _named(self) -> list[Array]:
-        return [self.selection.naming(self.selection.counted(axis)) for axis in AXES]
+    def _paired(self) -> list[Array]:
+        """The rows that are in any pair, were there no filter by concept."""
+        selection, terms = self.selection, self._index.terms
+        named = (selection.naming(terms.of_type(axis) & terms.linked) for axis in AXES)
+        return self._together(*(selection.within(rows, selection.background) for rows in named))
+
+    @cached_property
+    def _listed(self) -> list[Array]:
+        """Those of them whose concepts the table lists."""
+        if not self.selection.concepts:
+            return self._paired
+        return [
+            np.compress(self.selection.counted(axis).take(self._index.rows.term.take(rows)), rows)
+            for axis, rows in zip(AXES, self._paired, strict=True)
+        ]
 
     @cached_property
     def _counted(self) -> tuple[Array, Array, Array]:
         """Each pair's plant, disease and number of documents, by the names of the two."""
-        index = self._index
-        positions = [index.rows.position.take(rows) for rows in self._named]
-        both = self.selection.documents & flags(positions[0], index.size)
-        both &= flags(positions[1], index.size)
-        sides = []
-        for rows, own, grouping in zip(self._named, positions, self._groupings, strict=True):
-            rows = np.compress(both.take(own), rows)
-            owners, groups = grouping.of(index.rows.term.take(rows))
-            keys = distinct(self._units(rows)[owners] << _GROUP_BITS | groups)
-            sides.append((keys >> _GROUP_BITS, keys & (2**_GROUP_BITS - 1)))
+        columns, sides = self._index.rows, []
+        positions = np.zeros(self._units.max(initial=0) + 1, np.int32)
+        for listed, grouping in zip(self._listed, self._groupings, strict=True):
+            rows = self.selection.within(listed) if self.selection.concepts else listed
+            units = self._units.take(rows)
+            positions[units] = columns.position.take(rows)
+            sides.append(
+                unpaired(distinct(paired(*grouping.beside(units, columns.term.take(rows)))))
+            )
         (plant_units, plants), (disease_units, diseases) = sides
         left, right = joined(plant_units, disease_units)
-        pairs = plants[left] << _GROUP_BITS | diseases[right]
-        with_positions = distinct(pairs * index.size + (plant_units[left] >> _SENTENCE_BITS))
-        pairs, counts = tallied(with_positions // max(index.size, 1))
-        return pairs >> _GROUP_BITS, pairs & (2**_GROUP_BITS - 1), counts
+        width = len(self._groupings[1].groups)
+        pairs = plants.take(left) * width + diseases.take(right)
+        once = distinct(pairs << _POSITION_BITS | positions.take(plant_units).take(left))
+        pairs, counts = tallied(once >> _POSITION_BITS)
+        return *np.divmod(pairs, width), counts
 
     @cached_property
-    def _alone(self) -> list[Array]:
-        """How many documents name each group. A concept filter would make every pair look usual."""
-        totals = []
-        for rows, grouping in zip(self._named, self._groupings, strict=True):
-            groups, positions = documents_of_groups(self._index, rows, grouping)
-            counted = np.compress(self.selection.background.take(positions), groups)
-            totals.append(np.bincount(counted, minlength=len(grouping.groups)))
-        return totals
+    def _totals(self) -> list[Array]:
+        """In how many documents each group is in any pair."""
+        return [
+            document_counts(self._index, rows, grouping)
+            for rows, grouping in zip(self._listed, self._groupings, strict=True)
+        ]
 
     @cached_property
     def _association(self) -> Array:
         """The information component of Norén et al. 2013 (Stat Methods Med Res 22:57).
 
-        It is log2 of the count over the count expected by chance. Half a document is added to
-        both, so that one chance meeting of two rare names does not rank first.
+        It is log2 of the count over the count expected by chance among the documents that have
+        any pair. Half a document is added to both, so that one meeting of two rare names does not
+        rank first.
         """
         plants, diseases, counts = self._counted
-        total = max(np.count_nonzero(self.selection.background), 1)
-        expected = self._alone[0][plants] * self._alone[1][diseases] / total
+        total = len(distinct(self._index.rows.position.take(self._paired[0])))
+        expected = self._totals[0][plants] * self._totals[1][diseases] / max(total, 1)
         return np.asarray(np.log2((counts + 0.5) / (expected + 0.5)))
 
     def _pair(self, at: int) -> Pair:
@@ -114,8 +132,8 @@ class Cooccurrence:
             *self._groupings[0].groups[plant][1:],
             *self._groupings[1].groups[disease][1:],
             count,
-            int(self._alone[0][plant]),
-            int(self._alone[1][disease]),
+            int(self._totals[0][plant]),
+            int(self._totals[1][disease]),
             round(float(self._association[at]), 2),
         )
 
@@ -147,7 +165,4 @@ class Cooccurrence:
             selection.within(selection.naming(selection.counted(axis) & grouping.holding(id_)))
             for axis, grouping, id_ in zip(AXES, self._groupings, (plant, disease), strict=True)
         ]
-        units = [self._units(rows) for rows in sides]
-        return np.concatenate(
-            [sides[0][np.isin(units[0], units[1])], sides[1][np.isin(units[1], units[0])]]
-        )
+        return np.concatenate(self._together(*sides))

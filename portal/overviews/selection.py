@@ -65,11 +65,12 @@ class Selection:
         """The rows of mentions of some terms, whatever their documents."""
         return np.flatnonzero(self.sure & terms.take(self.index.rows.term))
 
-    def within(self, rows: Array) -> Array:
-        """Those of the rows that are in the selected documents."""
+    def within(self, rows: Array, documents: Array | None = None) -> Array:
+        """Those of the rows that are in the selected documents, or in some others."""
         if not self.filters.given:
             return rows
-        return np.compress(self.documents.take(self.index.rows.position.take(rows)), rows)
+        documents = self.documents if documents is None else documents
+        return np.compress(documents.take(self.index.rows.position.take(rows)), rows)
 
     def _having(self, rows: Array) -> Array:
         return flags(self.index.rows.position.take(rows), self.index.size)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.entity_types import ENTITY_TYPES
-from portal.overviews.arrays import Array, spread
+from portal.overviews.arrays import Array, run_starts, spread
 from portal.overviews.blocks import Term
 from portal.overviews.hierarchy import Hierarchy, hierarchy_of
 
@@ -21,12 +21,14 @@ class Grouping(NamedTuple):
     members: Array  # every term's groups, one term after another
     bounds: Array  # where each term's start in `members`
 
-    def of(self, terms: Array) -> tuple[Array | slice, Array]:
-        """For each group of each term: which of `terms` it is from, and the group."""
+    def beside(self, units: Array, terms: Array) -> tuple[Array, Array]:
+        """Each term's groups, beside its unit. Repeats that stand together are given once."""
+        once = run_starts(units, terms)
+        units, terms = units.take(once), terms.take(once)
         if np.diff(self.bounds).max(initial=1) == 1:
-            return slice(None), np.append(self.members, 0)[self.bounds[:-1]].take(terms)
+            return units, np.append(self.members, 0)[self.bounds[:-1]].take(terms)
         owners, places = spread(self.bounds.take(terms), self.bounds[1:].take(terms))
-        return owners, self.members.take(places)
+        return units.take(owners), self.members.take(places)
 
     def holding(self, concept_id: str) -> Array:
         """For each term, whether it is in the concept's group."""

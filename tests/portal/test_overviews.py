@@ -128,7 +128,7 @@ def test_a_pair_counts_documents_and_not_sentences(get):
 
 def test_the_abstract_is_a_wider_scope(get):
     found = columns(get("pairs/?scope=abstract"), "plant", "disease", "documents", "association")
-    assert found[0] == (ONION, LUNG, 2, round(math.log2(2.5 / (2 * 2 / 5 + 0.5)), 2))
+    assert found[0] == (ONION, LUNG, 2, round(math.log2(2.5 / (2 * 2 / 3 + 0.5)), 2))
     assert (ONION, GOUT) in [pair[:2] for pair in found]
 
 
@@ -136,7 +136,7 @@ def test_a_concept_filter_leaves_a_pairs_association_as_it_is(get):
     everything = get("pairs/?sort=association").json()["results"]
     narrowed = get(f"pairs/?sort=association&concept={GARLIC}").json()["results"]
     assert narrowed == [pair for pair in everything if pair["plant"] == GARLIC]
-    assert narrowed[0]["disease"] == OVARIAN
+    assert narrowed[0]["disease"] == GOUT
 
 
 @pytest.mark.parametrize(
