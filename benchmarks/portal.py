@@ -189,9 +189,7 @@ def _pages(owner: Visitor, job_id: str, repeats: int) -> None:
     print(f"A decision: {_spread(decisions)}\nThe queue right after one: {_spread(reloads)}")
 
     mention = "/jobs/{job}/documents/{position}/{type}/{start}/".format(job=job_id, **queue[0])
-    print(
-        "\n| Page or call | First, ms | Median | 95th percentile | Queries |\n|---|--:|--:|--:|--:|"
-    )
+    print("\n| Page or call | First, ms | Median | 95th | Queries |\n|---|--:|--:|--:|--:|")
     for page in _PAGES:
         address = page.format(job=job_id, mention=mention)
         times = [_timed(lambda: owner.get(address)) for _ in range(repeats)]  # noqa: B023

@@ -22,16 +22,18 @@ from portal.overviews.arrays import Array
 _BUCKETS = 64
 _MOST_WORDS = 20
 _WORD = re.compile(r"[^\W_]{1,40}")
+_SPACED = bytes.maketrans(b".,;:()[]/-%=", b" " * 12)  # so that far fewer tokens are distinct
 _STEMMER = Stemmer.Stemmer("english", 0)
 
 
-@lru_cache(maxsize=50_000)
-def _stems_of_token(token: str) -> list[str]:
-    return list(_STEMMER.stemWords(_WORD.findall(fold(token).replace("'s", ""))))
+@lru_cache(maxsize=100_000)
+def _stems_of_token(token: bytes) -> tuple[str, ...]:
+    return tuple(_STEMMER.stemWords(_WORD.findall(fold(token.decode()).replace("'s", ""))))
 
 
 def _stems(text: str) -> set[str]:
-    return set(chain.from_iterable(map(_stems_of_token, set(text.split()))))
+    tokens = set(text.encode().translate(_SPACED).lower().split())
+    return set(chain.from_iterable(map(_stems_of_token, tokens)))
 
 
 def _bucket(stem: str) -> int:

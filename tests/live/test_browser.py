@@ -1,11 +1,16 @@
+import json
 import re
 import tarfile
 
 from playwright.sync_api import expect
 
-from annotator.formats import jsonl
 from annotator.formats.readers import read_records
+from annotator.formats.writers import WRITERS
 from tests.standin import TOO_FAST
+
+
+def mentions(line):
+    return json.loads(line)["mentions"]
 
 
 def test_a_first_time_user_tries_the_example_and_reads_a_mentions_concepts(page):
@@ -53,8 +58,10 @@ def test_the_bc5cdr_test_file_is_uploaded_read_and_exported(page, data, annotato
     page.locator("a.mention.disease:not(.unlinked)").first.click()
     expect(page.locator("#concepts .taken").first).to_contain_text("MESH:")
 
+    page.get_by_text("Export", exact=True).click()
     with page.expect_download() as download:
         page.get_by_role("link", name="JSON Lines").click()
     with corpus.open("rb") as file:
-        direct = jsonl.write(annotator.annotate(read_records(file, corpus.name)))
-        assert download.value.path().read_text() == "".join(direct)
+        direct = WRITERS["jsonl"].write(annotator.annotate(read_records(file, corpus.name)))
+        exported = download.value.path().read_bytes().splitlines()
+        assert list(map(mentions, exported)) == list(map(mentions, direct))

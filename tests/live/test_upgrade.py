@@ -92,6 +92,7 @@ def test_a_newer_taxdump_follows_a_merged_id_and_leaves_the_old_job_alone(page, 
     assert old_id in said
     expect(concept).to_contain_text(new_id)
     concept.get_by_role("link").first.click()
+    page.get_by_role("link", name=new_id).click()
     page.get_by_role("link", name="NCBI Taxonomy (").first.click()
     page.get_by_label("Search by name or id").fill(old_id.partition(":")[2])
     expect(page.locator("#found li").first).to_contain_text(new_id)
