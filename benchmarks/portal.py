@@ -215,9 +215,8 @@ def _exports(owner: Visitor, job_id: str, formats: list[str], launcher: psutil.P
                 first, size = first or time.perf_counter() - started, size + len(piece)
                 peak = max(peak, memory()) if number % 500 == 0 else peak
         whole = time.perf_counter() - started
-        print(
-            f"| {name} | {first * 1000:.0f} | {whole:.1f} | {size / 1e6:.0f} | {peak - before:.0f} |"
-        )
+        figures = f"{first * 1000:.0f} | {whole:.1f} | {size / 1e6:.0f} | {peak - before:.0f}"
+        print(f"| {name} | {figures} |")
 
 
 def main(

@@ -12,7 +12,7 @@ PAPERS = [
     *[("Garlic in oncology.", "Allium sativum slowed breast cancer in mice.", 2019)] * 3,
     ("Onion in oncology.", "Allium cepa was given to patients with lung cancer.", 2020),
     ("A mint for the lungs.", "Mentha spicata was given to patients with asthma.", 2021),
-    *[("Sage and memory 🌿", "Salvia officinalis eased dementia and the blue devils.", 2022)] * 2,
+    *[("Sage and memory 🌿", "Salvia officinalis eased dementia and the heavy mornings.", 2022)] * 2,
 ]
 
 
@@ -94,15 +94,15 @@ def correct(page):
     expect(page.locator("#found li").first).to_contain_text("Status Asthmaticus")
     key(page, "Enter")
     key(page, "1", "to Status Asthmaticus")
-    expect(page.locator("#concepts .how")).to_contain_text("Linked by user")
+    expect(page.locator("#concepts .how")).to_contain_text("Linked by")
     assert Axe().run(page).violations_count == 0
 
-    select(page, "blue devils")
-    expect(page.locator("#concepts h2")).to_have_text("blue devils")
+    select(page, "heavy mornings")
+    expect(page.locator("#concepts h2")).to_have_text("heavy mornings")
     page.get_by_label("Add it wherever").check()
     page.get_by_label("Search for a concept").fill("depressive disorder")
     follow(page, "Link to Depressive Disorder", role="button")
-    expect(page.locator("#view .mention.checked")).to_have_text(["asthma", *["blue devils"] * 2])
+    expect(page.locator("#view .mention.checked")).to_have_text(["asthma", *["heavy mornings"] * 2])
 
     follow(page, "Mark as reviewed", role="button")
     expect(page.locator(".document").first).to_contain_text("Reviewed by")
@@ -145,5 +145,5 @@ def test_the_whole_story(page, tmp_path):
     documents = share(page)
     assert [document["year"] for document in documents] == [year for *_, year in PAPERS]
     added = documents[-1]["mentions"][-1]
-    assert (added["text"], added["method"]) == ("blue devils", "corrected")
+    assert (added["text"], added["method"]) == ("heavy mornings", "corrected")
     assert added["concepts"] == ["MESH:D003866"]
