@@ -15,7 +15,7 @@ METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 SAFE = METHODS[:3]
 LOAD = ("/workers/", "/api/v1/workers/", "/api/v1/metrics/")  # sums over the whole portal
 _PASSING = re.compile(
-    r'(csrfmiddlewaretoken|key)" value="[\w-]+|\bnow\b|\w+\s(second|minute)s?(\sago)?'
+    r'(token|key)" value="[\w-]+|\bnow\b|\w+\s(second|minute)s?(\sago)?'
 )
 
 

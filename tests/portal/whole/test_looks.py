@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
+from django.urls import resolve
 from django.utils.text import slugify
 from playwright.sync_api import sync_playwright
 
@@ -25,16 +26,18 @@ def pages(ids, owner, admin):
     """Each whole page, with the session of someone who sees the most of it."""
     own = ["/", "/jobs/", "/projects/", "/account/"]
     visits = [
-        (Visitor(), [*readable(ANYONE), "/nowhere/"]),
-        (Visitor(owner), [*readable(MEMBERS, EDITORS, OWNERS), *own]),
-        (Visitor(admin), [address for address in readable(USERS, ADMINS) if address not in own]),
+        (Visitor(), readable(ANYONE)),
+        (Visitor(owner), [*own, *readable(MEMBERS, EDITORS, OWNERS)]),
+        (Visitor(admin), readable(USERS, ADMINS)),
     ]
-    return {
-        address: visitor.session
-        for visitor, addresses in visits
-        for address in addresses
-        if "<html" in visitor.ask("GET", address.format(**ids)).text[:100]
-    }
+    by_route = {"": ("/nowhere/", {})}
+    for visitor, addresses in visits:
+        for address in addresses:
+            filled = address.format(**ids)
+            route = resolve(filled.partition("?")[0]).route
+            if route not in by_route and "<html" in visitor.ask("GET", filled).text[:100]:
+                by_route[route] = address, visitor.session
+    return dict(by_route.values())
 
 
 def faults(page, name):

@@ -32,7 +32,7 @@ from tests.samples import DISEASES, medic_tsv, pubtator
 GARLIC = "NCBITaxon:4682"
 MARKUP = "<b>"
 PRIVATE = "hush"
-_SECRET = f'{PRIVATE}">{MARKUP}'
+_SECRET = f'{PRIVATE}">{MARKUP}{"long" * 15}'  # a name with no spaces must wrap too
 
 
 def shared_things(admin, folder, work):
