@@ -21,6 +21,10 @@ _PMID = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _GROUPED = re.compile(r"[1-9]\d?([,.'\s])\d{3}\1\d{3}")  # as a spreadsheet may show 23220749
+_OTHER_IDS = {
+    re.compile(r"(?i)\S{0,60}\bpmc(?:id)?:?\d\S*"): "This is a PMCID, not a PMID.",
+    re.compile(r"\S{0,60}\b10\.\d{4,9}/\S*"): "This is a DOI, not a PMID.",
+}
 _EXPONENT = re.compile(r"([1-9])\.([0-9]{1,8})[eE]\+?0?([1-8])")
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _HEADING_WITHIN = 10  # lines
@@ -36,10 +40,9 @@ def from_word(word: str) -> Reference | BadRecord:
         if len(digits := found[1] + found[2]) == int(found[3]) + 1:
             return Reference(digits)
         return BadRecord(word[:60], "A spreadsheet has rounded this. Format its column as text.")
-    if re.match(r"(?i)\W*pmc|.{0,60}\bPMC\d", word):
-        return BadRecord(word[:60], "This is a PMCID, not a PMID.")
-    if re.search(r"\b10\.\d{4,9}/", word):
-        return BadRecord(word[:60], "This is a DOI, not a PMID.")
+    for pattern, reason in _OTHER_IDS.items():
+        if pattern.fullmatch(word):
+            return BadRecord(word[:60], reason)
     return BadRecord(word[:60], "This is not a PMID. A PMID is a number, such as 23220749.")
 
 
@@ -95,8 +98,11 @@ def _from_phrase(words: list[str]) -> Iterator[Reference | BadRecord]:
 
 
 def is_list(lines: list[str]) -> bool:
-    """Whether the lines are mostly PMIDs, and so not a text to annotate."""
-    records = list(read(lines))
-    pmids = [record.id for record in records if isinstance(record, Reference)]
-    digits = sum(map(len, pmids))
-    return 2 * len(pmids) >= len(records) > 0 and 3 * digits > sum(len(r.id) for r in records)
+    """Whether the lines are mostly PMIDs or the like, and so not a text to annotate."""
+    text = "".join(lines).translate(_FULL_WIDTH)
+    if 15 * sum(map(text.count, "0123456789")) < len(text.replace(" ", "")):
+        return False
+    entries = list(read(lines))
+    ids = [e.id for e in entries if isinstance(e, Reference) or e.reason in _OTHER_IDS.values()]
+    most = 2 * len(ids) >= len(entries) > 0
+    return most and 3 * sum(map(len, ids)) > sum(len(entry.id) for entry in entries)

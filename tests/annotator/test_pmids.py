@@ -81,3 +81,9 @@ def test_a_tally_counts_each_pmid_once_and_refuses_too_many():
         list(tally.of(pmids.read(["3"])))
     with pytest.raises(InputError, match="at most 15 repeats"):
         list(tally.of(pmids.read(["1"] * 20)))
+
+
+def test_a_file_of_dois_is_reported_and_not_annotated_as_text():
+    assert {record.reason for record in read("10.1000/a1\n10.1000/b2\n")} == {
+        "This is a DOI, not a PMID."
+    }
