@@ -54,6 +54,7 @@ def nudge(task: str, queue: Queue, *args: object, times: int = 1) -> None:
 
     def send() -> None:
         try:
+            redis().ping()  # which fails at once, where Celery would try for seconds to connect
             for _ in range(times):
                 app.send_task(task, args, queue=queue, expires=60, ignore_result=True, retry=False)
         except (OperationalError, RedisError) as error:

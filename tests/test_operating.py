@@ -62,8 +62,8 @@ def test_what_a_killed_launcher_left_is_stopped_but_not_a_stranger_with_an_old_i
         Child("orphan", ["sleep", "60"], home),
         subprocess.Popen(["sleep", "60"], start_new_session=True) as stranger,
     ):
-        orphan = int((tmp_path / "run/orphan.pid").read_text().split()[0])
-        (tmp_path / "run/earlier.pid").write_text(f"{stranger.pid} {signal.SIGTERM}")
+        orphan = int((tmp_path / ".processes/orphan.pid").read_text().split()[0])
+        (tmp_path / ".processes/earlier.pid").write_text(f"{stranger.pid} {signal.SIGTERM}")
         clear_leftovers(home)
         eventually(lambda: not is_alive(orphan))
         assert is_alive(stranger.pid)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from django.db import close_old_connections, connections
 
-from worker.outages import is_outage
+from portal.outages import is_outage
 
 logger = logging.getLogger(__name__)
 

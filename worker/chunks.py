@@ -14,8 +14,8 @@ from portal.jobs import chunks, results
 from portal.jobs.example import EXAMPLE
 from portal.jobs.models import Chunk
 from portal.leases import LEASE
+from portal.outages import is_outage, once_the_database_answers
 from worker.activity import activity
-from worker.outages import is_outage, once_the_database_answers
 
 if TYPE_CHECKING:
     from annotator.pipeline import Annotator

@@ -10,12 +10,13 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from redis import RedisError
 
+from portal.leases import LEASE
 from portal.queue import Queue, wake
 from portal.workers import backlog, heartbeats, throughput
 from worker.activity import activity
 from worker.background import repeat
 
-_LINGER = 60  # seconds that a worker on call stays without work
+_LINGER = 2 * LEASE.total_seconds()  # seconds that a worker on call stays without work
 
 
 class Life:

@@ -8,9 +8,9 @@ from portal.leases import LeaseLostError
 from portal.operations import running
 from portal.operations.models import Operation, OperationStatus
 from portal.operations.running import Outcome
+from portal.outages import is_disk_full, is_outage, once_the_database_answers
 from portal.queue import Queue
 from worker.activity import activity
-from worker.outages import is_disk_full, is_outage, once_the_database_answers
 
 logger = logging.getLogger(__name__)
 

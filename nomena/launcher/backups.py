@@ -56,7 +56,7 @@ def _add_files(archive: zipfile.ZipFile) -> None:
 def restore_backup(path: Path) -> None:
     """Into an empty database only, and only once the whole file is known to be sound."""
     if connection.introspection.table_names():
-        raise InputError("This home's database is in use. Restore into a new one, with --home.")
+        raise InputError("The database is not empty. Restore into a new home, or a new database.")
     check_backup(path)
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():

@@ -19,6 +19,7 @@ from typing import IO, Any, Self
 
 from portal.home import Home
 
+_FOLDER = ".processes"  # of the home, for their ids and temporary files
 _PR_SET_PDEATHSIG = 1
 _PATIENCE = 20  # seconds for a child to stop before it is killed
 _SETTLED = 20  # seconds of life after which a death is no failure to start
@@ -43,7 +44,7 @@ class Child:
         self._wanted, self._options = wanted, options
         printed = os.environ.get("NOMENA_LOGS") == "stderr"
         self._log = None if printed else home.folder("logs") / f"{name}.log"
-        self._pid_file = home.folder("run") / f"{name}.pid"
+        self._pid_file = home.folder(_FOLDER) / f"{name}.pid"
         self._process: subprocess.Popen[bytes] | None = None
         self._started = self._due = 0.0
         self._failures = 0
@@ -151,7 +152,7 @@ def wait_until(
 
 def clear_leftovers(home: Home) -> None:
     """Stop the children of an earlier launcher, and drop their temporary files."""
-    for path in home.folder("run").glob("*.pid"):
+    for path in home.folder(_FOLDER).glob("*.pid"):
         with path.open() as pid_file:
             if not _unlocks(pid_file, 0) and (record := pid_file.read().split()):
                 pid, stop_signal = map(int, record)
@@ -160,7 +161,7 @@ def clear_leftovers(home: Home) -> None:
                         os.killpg(pid, sent)
                     if _unlocks(pid_file, _PATIENCE):
                         break
-    shutil.rmtree(home.folder("run"))
+    shutil.rmtree(home.folder(_FOLDER))
 
 
 def _unlocks(file: IO[str], seconds: float) -> bool:

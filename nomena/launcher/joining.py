@@ -9,7 +9,7 @@ from annotator.models import FILES
 from dictionaries.files import InputError
 from nomena.launcher import supervising
 from nomena.launcher.management import connect
-from nomena.launcher.servers import SHARED_SETTINGS, start_servers
+from nomena.launcher.servers import SHARED_SETTINGS, shared, start_servers
 from nomena.launcher.upgrading import pending_migrations
 from nomena.launcher.workers import Worker
 from portal.home import Home
@@ -22,9 +22,10 @@ def run_workers(home: Home, workers: list[Worker]) -> None:
             "its broker (REDIS_URL) and its folder of files (NOMENA_FILES)."
         )
     with supervising.until_interrupted() as stack:
-        connect(stack.enter_context(start_servers(home)))
+        connect(servers := stack.enter_context(start_servers(home)))
         stack.callback(connections.close_all)
         _check_portal()
+        stack.enter_context(shared(home, servers))
         children = [supervising.worker_process(home, worker) for worker in workers]
         supervising.start_together(stack, children)
         names = ", ".join(f"{worker.name} on {worker.device}" for worker in workers)

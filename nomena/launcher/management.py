@@ -1,8 +1,11 @@
 """Commands that run against a home's servers."""
 
+import itertools
 import os
+import sys
+import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import django
 from django.core.management import execute_from_command_line
@@ -10,7 +13,7 @@ from django.db import OperationalError, connection, connections
 from redis import RedisError
 
 from dictionaries.files import InputError
-from nomena.launcher.servers import HomeInUseError, Servers, running_servers, start_servers
+from nomena.launcher.servers import HomeInUseError, Servers, shared_servers, start_servers
 from nomena.launcher.upgrading import pending_migrations, set_up
 from portal.home import Home
 
@@ -36,10 +39,16 @@ def connect(servers: Servers) -> None:
 def connected(home: Home) -> Iterator[bool]:
     """Use a running portal's servers, or else start them for the block. True for the latter."""
     with ExitStack() as stack:
-        try:
-            servers, started = stack.enter_context(start_servers(home)), True
-        except HomeInUseError:
-            servers, started = running_servers(home), False
+        for tries in itertools.count():
+            with suppress(HomeInUseError):
+                servers, started = stack.enter_context(start_servers(home)), True
+                break
+            if running := shared_servers(home):
+                servers, started = running, False
+                break
+            if not tries:
+                print(f"Waiting for what is using {home.path}.", file=sys.stderr)
+            time.sleep(0.2)
         connect(servers)
         stack.callback(connections.close_all)
         yield started

@@ -4,12 +4,13 @@ import os
 import socket
 
 from django.db import connections
+from redis import RedisError
 
 from dictionaries.files import InputError
 from nomena.launcher import supervising
 from nomena.launcher.children import Child, wait_until
 from nomena.launcher.management import connect
-from nomena.launcher.servers import start_servers
+from nomena.launcher.servers import shared, start_servers
 from nomena.launcher.upgrading import set_up
 from nomena.launcher.workers import Worker
 from portal.home import Home
@@ -25,11 +26,12 @@ def run_portal(home: Home, host: str, port: int, workers: list[Worker]) -> None:
         connect(servers)
         stack.callback(connections.close_all)
         set_up()
+        stack.enter_context(shared(home, servers))
 
         children = [supervising.web_server(home, listener)]
         children += [supervising.worker_process(home, worker) for worker in workers]
         children = servers.children + supervising.start_together(stack, children)
-        _announce_when_ready(address, children, {worker.queue for worker in workers})
+        _announce_when_ready(address, children, {w.queue for w in workers if not w.called_at})
         supervising.keep_running(children)
 
 
@@ -46,9 +48,15 @@ def _listen(host: str, port: int) -> socket.socket:
 def _announce_when_ready(address: str, children: list[Child], queues: set[str]) -> None:
     # These need Django to be set up, which needs the servers.
     from portal.accounts.users import first_admin, sign_in_link
-    from portal.health import problems
+    from portal.queue import Queue, is_served
 
-    wait_until(lambda: not problems(queues), children)
+    def served() -> bool:
+        try:
+            return all(is_served(Queue(queue)) for queue in queues)
+        except RedisError:
+            return False
+
+    wait_until(served, children)
     admin = first_admin()
     print(f"\nNomena is running at {address}/")
     if not admin.has_usable_password():

@@ -51,18 +51,26 @@ def start_servers(home: Home, **settings: str) -> Iterator[Servers]:
             if variable not in given:
                 servers.environment[variable], child = stack.enter_context(start(home, runtime))
                 servers.children.append(child)
-        _state(home).touch(0o600)
-        _state(home).write_text(json.dumps(servers.environment))
-        stack.callback(_state(home).unlink)
         yield servers
 
 
-def running_servers(home: Home) -> Servers:
-    """The servers of the process that holds the home."""
+@contextmanager
+def shared(home: Home, servers: Servers) -> Iterator[None]:
+    """Let commands on the same home use the servers."""
+    _state(home).touch(0o600)
+    _state(home).write_text(json.dumps(servers.environment))
+    try:
+        yield
+    finally:
+        _state(home).unlink()
+
+
+def shared_servers(home: Home) -> Servers | None:
+    """None while the holder of the home is starting or stopping, or is itself a command."""
     try:
         return Servers(json.loads(_state(home).read_text()))
     except (FileNotFoundError, json.JSONDecodeError):
-        raise InputError(f"Nomena is starting or stopping on {home.path}. Try again.") from None
+        return None
 
 
 def _state(home: Home) -> Path:

@@ -35,13 +35,18 @@ def start(
     uploads: Sequence[Any] = (),
     downloads: Sequence[str] = (),
 ) -> Operation:
-    stored = [
-        (file.name, default_storage.save(f"uploads/{uuid.uuid4()}", file)) for file in uploads
-    ]
-    operation = Operation.objects.create(
+    stored = [(file.name, f"uploads/{uuid.uuid4()}") for file in uploads]
+    operation = Operation(
         kind=kind, title=title, user=user, arguments=arguments, uploads=stored, downloads=downloads
     )
-    sweep()
+    try:
+        for file, (_, name) in zip(uploads, stored, strict=True):
+            default_storage.save(name, file)
+        operation.save()
+    except Exception:
+        _drop_uploads(operation)  # they may be what filled the disk
+        raise
+    wake(Queue.TRAINING if kind == Operation.Kind.TRAINING else Queue.ADMIN)
     return operation
 
 
@@ -50,12 +55,6 @@ def available(queue: Queue) -> QuerySet[Operation]:
     waiting = Operation.objects.filter(finished=None, available__lte=Now()).order_by("pk")
     select = waiting.filter if queue == Queue.TRAINING else waiting.exclude
     return select(kind=Operation.Kind.TRAINING)
-
-
-def sweep() -> None:
-    for queue in (Queue.ADMIN, Queue.TRAINING):
-        if available(queue).exists():
-            wake(queue)
 
 
 @transaction.atomic
@@ -91,13 +90,14 @@ def local_files(operation: Operation) -> Iterator[list[Path]]:
 
 
 def end(operation: Operation, status: OperationStatus, outcome: Outcome) -> None:
-    def drop_uploads() -> None:
-        for _, stored in operation.uploads:
-            default_storage.delete(stored)
-
     with operation.still_held():
         operation.held().update(status=status, finished=Now(), **outcome._asdict())
-        transaction.on_commit(drop_uploads)
+        transaction.on_commit(lambda: _drop_uploads(operation))
+
+
+def _drop_uploads(operation: Operation) -> None:
+    for _, stored in operation.uploads:
+        default_storage.delete(stored)
 
 
 @transaction.atomic

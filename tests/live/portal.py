@@ -63,7 +63,7 @@ class Portal:
         return httpx.Client(base_url=f"{self.url}/api/v1/", headers=headers, timeout=130)
 
     def pid(self, child):
-        return int((self.home / "run" / f"{child}.pid").read_text().split()[0])
+        return int((self.home / ".processes" / f"{child}.pid").read_text().split()[0])
 
 
 def free_port():

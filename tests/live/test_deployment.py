@@ -160,4 +160,4 @@ def test_a_backup_is_restored_and_upgraded_with_nothing_lost(deployment, backup,
         assert earlier.read("nomena.json") == original.read("nomena.json")
 
     assert "belongs to a newer release" in restored.run("up", "--port", restored.port).stderr
-    assert "Restore into a new one" in restored.run("restore", backup).stderr
+    assert "The database is not empty" in restored.run("restore", backup).stderr

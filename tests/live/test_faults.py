@@ -92,7 +92,7 @@ def undisturbed(api):
 
 @pytest.fixture
 def mid_job(api, sabotage, undisturbed):
-    """The block runs while a worker, whose id it gets, is inside the last of three chunks."""
+    """The block runs while a worker is inside a job's last chunk. It gets the ids of both."""
 
     @contextmanager
     def mid_job():
@@ -103,7 +103,7 @@ def mid_job(api, sabotage, undisturbed):
             job = submit(api)
             eventually(held.is_symlink)
             eventually(lambda: api.get(f"jobs/{job}/").json()["counts"]["annotated"] == 400)
-            yield int(held.readlink().name)
+            yield job, int(held.readlink().name)
         finally:
             closed.unlink(missing_ok=True)
         assert outcome(api, job) == undisturbed
@@ -113,6 +113,10 @@ def mid_job(api, sabotage, undisturbed):
 
 def setting(portal, name):
     return json.loads((portal.home / "running.json").read_text())[name]
+
+
+def is_logged(portal, text):
+    return any(text in log.read_text() for log in portal.home.glob("logs/worker-*.log"))
 
 
 def is_healthy(portal):
@@ -130,9 +134,17 @@ def test_a_wheel_runs_a_job_and_serves_its_pages(portal, user, undisturbed):
 
 
 def test_a_worker_is_killed(portal, mid_job):
-    with mid_job() as worker:
+    with mid_job() as (job, worker):
         os.kill(worker, signal.SIGKILL)
+    assert is_logged(portal, f"Job {job}, annotate 401 to 420: the worker fell silent")
     eventually(lambda: all(is_alive(portal.pid(f"worker-bulk-{n}")) for n in (1, 2)))
+
+
+def test_a_worker_that_is_stopped_hands_its_chunk_back_whole(portal, mid_job):
+    with mid_job() as (job, worker):
+        os.kill(worker, signal.SIGTERM)
+        eventually(lambda: not is_alive(worker))
+    eventually(lambda: is_logged(portal, f"Job {job}, annotate 401 to 420: done"))
 
 
 def test_redis_is_killed_and_forgets_everything(portal, api, mid_job, undisturbed):
@@ -167,17 +179,14 @@ def test_the_web_server_is_killed(portal, mid_job):
 
 def test_a_chunk_is_delivered_twice_and_two_workers_annotate_it(portal, api, mid_job, sabotage):
     url = setting(portal, "REDIS_URL").replace("unix://", "redis+socket://")
-    with mid_job() as stalled, Celery(broker=url, set_as_current=False, fixups=[]) as sender:
+    with mid_job() as (job, stalled), Celery(broker=url, set_as_current=False, fixups=[]) as sender:
         os.kill(stalled, signal.SIGSTOP)
         for _ in range(5):
             sender.send_task("work_through", ["bulk"], queue="bulk")
-        latest = api.get("jobs/").json()["results"][0]["id"]
-        assert finished(api, f"jobs/{latest}/")["status"] == "done"
+        assert finished(api, f"jobs/{job}/")["status"] == "done"
         (sabotage / "closed").unlink()
         os.kill(stalled, signal.SIGCONT)
-        logs = list((portal.home / "logs").glob("worker-bulk-*.log"))
-        dropped = f"Job {latest}, annotate 401 to 420: dropped"
-        eventually(lambda: any(dropped in log.read_text() for log in logs))
+        eventually(lambda: is_logged(portal, f"Job {job}, annotate 401 to 420: dropped"))
 
 
 def test_a_document_that_kills_its_worker_fails_alone_after_three_tries(api, sabotage, undisturbed):
@@ -217,6 +226,13 @@ def test_the_disk_fills_during_an_import(portal, api, disk, mid_job):
     assert (failed["status"], failed["message"][:17]) == ("failed", "The disk is full.")
     assert api.get("releases/").json() == before
     assert "12,0" in finished(api, f"operations/{start_import()}/")["message"]
+
+
+def test_a_worker_on_call_leaves_once_it_is_idle(api):
+    def state():
+        return {w["name"]: w["state"] for w in api.get("workers/").json()["workers"]}.get("admin")
+
+    assert eventually(lambda: state() == "on call")
 
 
 def test_the_launcher_is_killed_and_started_again(portal, mid_job):

@@ -8,7 +8,9 @@ from annotator.documents import Document
 from portal.jobs import chunks, results
 from portal.jobs.models import Chunk
 from portal.jobs.submission import submit
+from portal.operations import running
 from portal.operations.models import Operation
+from portal.outages import is_outage
 from portal.queue import Queue
 from portal.workers import heartbeats, throughput
 from portal.workers.heartbeats import Heartbeat
@@ -16,7 +18,6 @@ from tests.portal.shortcuts import concepts_of, upload
 from worker import chunks as working
 from worker import operations, tasks
 from worker.activity import activity
-from worker.outages import is_outage
 
 
 @pytest.fixture
@@ -100,6 +101,18 @@ def test_an_import_that_an_outage_cuts_short_is_run_again(operate, monkeypatch):
 
     monkeypatch.setitem(operations.RUNNERS, Operation.Kind.MODEL, importing)
     assert operate("models/", file=upload("model.zip", "zip"))["message"] == "Imported."
+
+
+def test_an_upload_that_fills_the_disk_is_not_kept(admin, settings, tmp_path):
+    def chunks_until_full():
+        yield b"part"
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    settings.MEDIA_ROOT, file = tmp_path, upload("model.zip", "zip")
+    file.chunks = chunks_until_full
+    with pytest.raises(OSError, match="No space"):
+        running.start(Operation.Kind.MODEL, "Add", admin, {}, uploads=[file])
+    assert list(tmp_path.glob("uploads/*")) == []
 
 
 def test_a_value_that_postgres_refuses_is_no_outage():
