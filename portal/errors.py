@@ -2,6 +2,8 @@
 
 from http import HTTPStatus
 
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -20,7 +22,12 @@ def error_response(request: HttpRequest, status: int, message: str) -> HttpRespo
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return error_response(request, 400, "The request could not be understood.")
+    causes: dict[type, str] = {
+        DisallowedHost: "The portal is set up for another address. NOMENA_URL names it.",
+        TooManyFilesSent: f"Send up to {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files, or a zip.",
+    }
+    message = causes.get(type(exception), "The request could not be understood.")
+    return error_response(request, 400, message)
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:

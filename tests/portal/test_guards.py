@@ -101,6 +101,13 @@ def test_a_body_of_no_stated_length_is_refused_not_taken_for_empty(owner, call):
     assert reply.status_code == 411
 
 
+def test_too_many_files_or_an_unknown_host_is_told_its_cause(owner, browse, call):
+    for client, path in [(browse(owner), "/"), (call(owner), "/api/v1/jobs/")]:
+        files = {"file": [upload(f"{number}.txt", "Gout.") for number in range(101)]}
+        assert "up to 100 files" in client.post(path, files, format="multipart").text
+        assert "NOMENA_URL" in client.get(path, headers={"Host": "other.test"}).text
+
+
 def test_a_form_from_another_site_changes_nothing(owner):
     client = Client(enforce_csrf_checks=True)
     client.force_login(owner)

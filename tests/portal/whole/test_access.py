@@ -14,9 +14,7 @@ from tests.portal.whole.visitors import Visitor
 METHODS = ("GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE")
 SAFE = METHODS[:3]
 LOAD = ("/workers/", "/api/v1/workers/", "/api/v1/metrics/")  # sums over the whole portal
-_PASSING = re.compile(
-    r'(token|key)" value="[\w-]+|\bnow\b|\w+\s(second|minute)s?(\sago)?'
-)
+_PASSING = re.compile(r'(token|key)" value="[\w-]+|\bnow\b|\w+\s(second|minute)s?(\sago)?')
 
 
 def routes(patterns, before=""):
