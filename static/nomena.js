@@ -4,9 +4,9 @@
   const mentions = () => [...document.querySelectorAll(".reading #view a.mention")];
   const addressOf = (mention) => new URL(mention.href).pathname;
   let current = null; // the open mention's address and place, which outlast a reload of the text
-  let changed = null; // what a correction said of itself, until the text has been read again
+  let decided = null; // the address of the latest correction, until the text has been read again
   let loading = 0;
-  let fading;
+  let fading, selecting;
 
   async function show(address) {
     const panel = one("#concepts");
@@ -53,22 +53,21 @@
   function addSelection() {
     const selection = getSelection();
     const text = selection.toString().trim();
-    if (!text || text.length > 300) return false;
+    if (!text || text.length > 300) return;
     const range = selection.getRangeAt(0).cloneRange();
     const passage = range.startContainer.parentElement.closest("[data-add] [data-start]");
-    if (!passage) return false;
+    if (!passage) return;
     range.collapse(true);
     range.setStart(passage, 0);
     const near = Number(passage.dataset.start) + [...range.toString()].length;
     mark(null);
     show(`${passage.closest("[data-add]").dataset.add}?${new URLSearchParams({ text, near })}`);
-    return true;
   }
 
   function add() {
-    const card = document.activeElement.closest("[data-add]") ?? one("[data-add]:has([aria-current])");
-    const chosen = card ?? [...document.querySelectorAll("[data-add]")].find((own) => own.getBoundingClientRect().bottom > 100);
-    if (!addSelection() && chosen) show(chosen.dataset.add);
+    const inSight = [...document.querySelectorAll("[data-add]")].find((own) => own.getBoundingClientRect().bottom > 100);
+    const card = document.activeElement.closest("[data-add]") ?? one("[data-add]:has([aria-current])") ?? inSight;
+    if (card) show(card.dataset.add);
   }
 
   function press(key) {
@@ -100,11 +99,15 @@
     const link = target.closest(".reading #view :is(a.mention, a.add)");
     if (link) event.preventDefault();
     if (target.closest("[data-start]") && !getSelection().isCollapsed) return;
-    if (link?.matches(".mention")) open(link);
+    // Enter on a mention leads into its panel, which is far away in the order of the Tab key.
+    if (link?.matches(".mention")) open(link).then(() => event.detail || one("#concepts").focus({ preventScroll: true }));
     else if (link) show(link.href);
     else if (target.closest("#concepts .close")) close();
   });
-  document.addEventListener("mouseup", ({ target }) => target.closest?.("#view") && setTimeout(addSelection));
+  document.addEventListener("selectionchange", () => {
+    clearTimeout(selecting);
+    selecting = setTimeout(addSelection, 350);
+  });
   // Dragging across a highlighted name selects its words, and does not carry the link off.
   document.addEventListener("mousedown", ({ target }) => target.matches?.("a.mention") && (target.draggable = false));
 
@@ -127,23 +130,20 @@
   document.addEventListener("htmx:beforeRequest", ({ detail }) => {
     if (detail.elt.id === "decision") one("#concepts").inert = true;
   });
-  document.addEventListener("changed", ({ detail }) => (changed = detail));
+  document.addEventListener("changed", ({ detail }) => (decided = detail.address ?? decided));
   document.addEventListener("htmx:afterSwap", ({ target }) => {
     if (target.id === "outcome") say();
+    if (target.id === "concepts" && document.activeElement === document.body) target.focus({ preventScroll: true });
     if (target.id !== "view" || !one("#concepts")) return;
     const all = mentions();
     const at = (address) => all.find((mention) => addressOf(mention) === address);
-    const place = current?.place ?? 0;
-    const decided = changed && "address" in changed;
+    if (decided === null) return mark(at(current?.address));
     // In the queue a decided mention is gone, and the next one has its place.
-    const next = decided && isQueue ? at(changed.address) ?? all[place] ?? all.at(-1) : at(changed?.address) ?? at(current?.address);
-    changed = null;
-    if (!decided) mark(next);
-    else if (next) open(next);
-    else {
-      one("#concepts").inert = false;
-      close();
-    }
+    const next = at(decided) ?? (isQueue ? all[current?.place ?? 0] ?? all.at(-1) : at(current?.address));
+    decided = null;
+    one("#concepts").inert = false;
+    if (next) open(next);
+    else close();
   });
   for (const name of ["htmx:responseError", "htmx:sendError"]) {
     document.addEventListener(name, ({ detail }) => {

@@ -1,5 +1,5 @@
-from bisect import bisect_left, bisect_right
-from math import inf
+import re
+from bisect import bisect
 from typing import Any
 
 from django.db.models import QuerySet
@@ -7,7 +7,9 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers, status
 from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
 from rest_framework.mixins import ListModelMixin, RetrieveModelMixin
+from rest_framework.pagination import Cursor
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -102,15 +104,13 @@ class _DocumentPages(Pages):
     def paginate(self, selection: Selection, request: Request) -> list[JobDocument]:
         """Only the positions next to the cursor go into the query."""
         rows = selection.job.documents.filter(**parameters(OutcomeSerializer, request.query_params))
+        cursor = self.decode_cursor(request) or Cursor(0, False, None)
+        if not re.fullmatch(r"\d{1,9}", at := str(cursor.position or 0)):
+            raise NotFound(self.invalid_cursor_message)
         if selection.filters.given:
-            cursor, size = self.decode_cursor(request), (self.get_page_size(request) or 0) + 1
-            positions, at = selection.positions, int(cursor.position or 0) if cursor else 0
-            if cursor and cursor.reverse:
-                near = positions[: bisect_left(positions, at or inf)][-size - cursor.offset :]
-            else:
-                near = positions[bisect_right(positions, at) :][
-                    : size + (cursor.offset if cursor else 0)
-                ]
+            middle = bisect(selection.positions, int(at))
+            reach = (self.get_page_size(request) or 0) + cursor.offset + 2
+            near = selection.positions[max(middle - reach, 0) : middle + reach]
             rows = rows.filter(position__any=near)
         return self.paginate_queryset(rows, request) or []
 

@@ -13,7 +13,7 @@ from annotator.formats.writers import TABLE_WRITERS
 from portal.api.job_calls import FORMAT, JobCalls, export_schema
 from portal.api.replies import NumberedPages, paged
 from portal.jobs import exports, results
-from portal.overviews import counts
+from portal.overviews import appearances, counts
 from portal.overviews.evidence import by_document, passages
 from portal.overviews.filters import FiltersSerializer, LevelsSerializer, levels_from, parameters
 from portal.overviews.pairs import (
@@ -52,6 +52,7 @@ class SpellingSerializer(serializers.Serializer[Any]):
 class ConceptUseSerializer(TermSerializer):
     jobs = AppearanceSerializer(many=True, help_text="With the concept or a descendant.")
     spellings = SpellingSerializer(many=True, help_text="The commonest, of the concept itself.")
+    unsearched = serializers.IntegerField(help_text="How many older jobs were left out.")
 
 
 class PairCountSerializer(serializers.Serializer[Any]):
@@ -101,13 +102,12 @@ class OverviewCalls(JobCalls):
     )
     @action(detail=True, url_path="concepts/(?P<concept_id>[^/]+)")
     def concept(self, request: Request, pk: str, concept_id: str) -> Response:
-        """Where a concept appears in the job and its project's 100 latest, and its spellings."""
+        """Where a concept appears in the job and its project, and in which spellings."""
         selection = self.selection()
         [term] = selection.named([concept_id])
         if not term.type:
             raise Http404("The job's releases have no such concept.")
-        jobs, spellings = counts.appearances(counts.project_jobs(selection.job), term)
-        found = term._asdict() | {"jobs": jobs, "spellings": spellings}
+        found = term._asdict() | appearances.in_project(term, selection.job)._asdict()
         return Response(ConceptUseSerializer(found).data)
 
     @extend_schema(

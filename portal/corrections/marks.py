@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from annotator.documents import AnnotatedDocument, Candidate, Link, Mention
+from dictionaries.files import InputError
 from portal.corrections.layers import standing
 from portal.corrections.models import CorrectedMention
 from portal.jobs.models import DocumentStatus, JobDocument
+from portal.overviews.blocks import like_key
 from portal.overviews.terms import TYPE_CODES
 
 _MOST_CANDIDATES = 10
@@ -29,6 +31,17 @@ class Mark(NamedTuple):
     @property
     def end(self) -> int:
         return self.mention.end
+
+    def like(self, document_text: str) -> int:
+        mention = self.mention
+        return like_key(mention.type, document_text[self.start : self.end], mention.link.concepts)
+
+
+def find_mark(marks: Sequence[Mark], entity_type: str, start: int) -> Mark:
+    for mark in marks:
+        if (mark.mention.type, mark.start) == (entity_type, start):
+            return mark
+    raise InputError("There is no such mention. Someone may have just corrected it.")
 
 
 def marks_of(

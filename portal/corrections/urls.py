@@ -2,12 +2,11 @@ from django.urls import include, path
 
 from portal.corrections import panels, views
 
-_MENTION = "documents/<int:position>/<slug:kind>/<int:start>/"
 _job = [
-    path(_MENTION, panels.mention, name="mention"),
-    path(f"{_MENTION}alike/", views.alike, name="like-mentions"),
+    path("documents/<int:position>/<slug:kind>/<int:start>/", panels.mention, name="mention"),
     path("documents/<int:position>/add/", panels.addition, name="add-mention"),
     path("search/", panels.search_concepts, name="job-concept-search"),
+    path("alike/<int:like>/", views.alike, name="like-mentions"),
     path("review/", views.queue, name="job-review"),
     path("corrections/", views.history, name="job-corrections"),
     path("corrections/new/", views.decide, name="correct"),

@@ -12,12 +12,12 @@ from portal.accounts.requests import SignedIn
 from portal.corrections import deciding, saving
 from portal.corrections.forms import CorpusForm, DecisionForm
 from portal.corrections.models import Correction, reviewed_positions
-from portal.corrections.panels import annotated_row, mark_or_404
 from portal.corrections.queue import OrderSerializer, Queue
 from portal.jobs import reading
 from portal.jobs.frame import of_selection, render_job
 from portal.jobs.managing import editable_job
 from portal.jobs.models import Job
+from portal.overviews.blocks import LIKE_BITS
 from portal.overviews.evidence import Evidence, Place, by_document
 from portal.overviews.filters import Filters, parameters
 from portal.overviews.selection import Selection
@@ -73,20 +73,11 @@ def queue(request: SignedIn, selection: Selection) -> HttpResponse:
 
 
 @of_selection
-def alike(
-    request: SignedIn, selection: Selection, position: int, kind: str, start: int
-) -> HttpResponse:
-    row = annotated_row(selection.job, position)
-    mark = mark_or_404(row, kind, start)
-    rows = deciding.like_rows(selection.index, position, mark)
+def alike(request: SignedIn, selection: Selection, like: int) -> HttpResponse:
+    rows = selection.index.alike(like % 2**LIKE_BITS)
     page = page_of(request, by_document(selection.index, rows), 20)
-    context = {
-        "mark": mark,
-        "text": row.text[mark.start : mark.end],
-        "mentions": len(rows),
-        "page": page,
-        "cards": reading.excerpts(selection.job, list(page)),
-    }
+    cards = reading.excerpts(selection.job, list(page))
+    context = {"mentions": len(rows), "page": page, "cards": cards}
     return render_job(request, selection, "corrections/alike.html", context)
 
 

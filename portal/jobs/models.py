@@ -83,6 +83,9 @@ class Job(PinsTable):
     def get_absolute_url(self) -> str:
         return reverse("job", args=[self.pk])
 
+    def releases(self) -> models.QuerySet[Release]:
+        return Release.objects.filter(setups__jobs=self).order_by("type")
+
     def ordered_setups(self) -> models.QuerySet[Setup]:
         return self.setups.select_related("release").order_by("release__type")
 

@@ -42,8 +42,9 @@ def excerpts(job: Job, found: Sequence[Evidence]) -> list[dict[str, Any]]:
         wanted = set(places)
         focus = [m for m in marks if (m.mention.type, m.start, m.end) in wanted]
         shown = [(span[0], pieces(row.text, focus, *span)) for span in passages(row.text, places)]
-        names = " and ".join(c.name for mark in focus[:1] for c in mark.mention.link.chosen)
-        cards.append(
-            {"row": row, "address": row.get_absolute_url(), "passages": shown, "concepts": names}
-        )
+        card = {"row": row, "address": row.get_absolute_url(), "passages": shown}
+        for mark in focus[:1]:
+            names = " and ".join(concept.name for concept in mark.mention.link.chosen)
+            card |= {"text": row.text[mark.start : mark.end], "concepts": names}
+        cards.append(card)
     return cards

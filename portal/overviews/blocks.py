@@ -23,7 +23,7 @@ ROW = np.dtype(
         ("sentence", "<i4"),
         ("start", "<i4"),
         ("end", "<i4"),
-        ("like", "<i8"),  # the same for mentions of one type, spelling and concepts
+        ("like", "<i8"),
         ("score", "<f4"),
         ("first", "?"),  # of its mention's rows
         ("rejected", "?"),
@@ -67,6 +67,12 @@ def certainty(link: Link) -> float:
     return min((candidate.score for candidate in link.chosen), default=1 - best)
 
 
+def like_key(entity_type: str, text: str, concept_ids: Iterable[str]) -> int:
+    """The same for mentions of one type, spelling and concepts."""
+    key = "\0".join((entity_type, fold(text), *concept_ids)).encode()
+    return int.from_bytes(hashlib.blake2b(key, digest_size=LIKE_BITS // 8).digest())
+
+
 def sentence_starts(text: str) -> list[int]:
     """`bisect_right` of a place in these is the number of its sentence."""
     return [start for start, _ in sentence_spans(text)[1:]]
@@ -104,8 +110,7 @@ def _pack(entries: Iterable[Entry]) -> tuple[list[tuple[str, str, str]], bytes]:
     terms: dict[tuple[str, str, str], int] = {}
     rows = []
     for position, start, end, sentence, type_, text, concepts, score in entries:
-        key = "\0".join((type_, fold(text), *(id_ for id_, _ in concepts or ())))
-        like = int.from_bytes(hashlib.blake2b(key.encode(), digest_size=LIKE_BITS // 8).digest())
+        like = like_key(type_, text, (id_ for id_, _ in concepts or ()))
         for part, (id_, name) in enumerate(concepts or [("", "")]):
             term = terms.setdefault((type_, id_, name), len(terms))
             rows.append(

@@ -33,13 +33,11 @@ def heat_map(
     plants: Sequence[Term], diseases: Sequence[Term], pairs: Sequence[Pair]
 ) -> dict[str, Any]:
     """Shades follow the logarithm, or one large count would leave all the others pale."""
-    most = max((pair.documents for pair in pairs), default=1)
+    counts = [pair.documents for pair in pairs] or [1]
+    least, base = min(counts), max(max(counts) / min(counts), _SHADES)
     cells = {
-        (pair.plant, pair.disease): (
-            pair,
-            1 + round((_SHADES - 1) * math.log(pair.documents, max(most, _SHADES))),
-        )
-        for pair in pairs
+        (p.plant, p.disease): (p, 1 + round((_SHADES - 1) * math.log(p.documents / least, base)))
+        for p in pairs
     }
     rows = [(p, [cells.get((p.id, d.id), (None, 0)) for d in diseases]) for p in plants]
     return {"diseases": diseases, "rows": rows, "shades": range(1, _SHADES + 1)}

@@ -94,6 +94,14 @@ class Index:
         """For each row, whether it is a mention now."""
         return np.asarray(self.standing & ~self.rows.rejected)
 
+    def alike(self, like: int, correction: int | None = None) -> Array:
+        """A row for each standing mention with a key, or only for those of one correction."""
+        rows = np.flatnonzero(self.rows.like == like)
+        wanted = self.standing[rows] & self.rows.first[rows]
+        if correction is not None:
+            wanted &= self.rows.correction[rows] == correction
+        return np.compress(wanted, rows)
+
     def extended(self, version: datetime, blocks: Sequence[Block]) -> "Index":
         unpacked = [_DECODER.decode(block.packed) for block in blocks]
         size = max((max(packed.positions, default=0) + 1 for packed in unpacked), default=0)

@@ -12,8 +12,8 @@ from portal.overviews.arrays import Array, flags
 from portal.overviews.blocks import Term
 from portal.overviews.filters import Filters
 from portal.overviews.index import Index, index_of
-from portal.releases.models import Concept, Release
-from portal.releases.search import is_named, resolve, search
+from portal.releases.models import Concept
+from portal.releases.search import resolve, search_all
 
 
 class Selection:
@@ -40,17 +40,14 @@ class Selection:
         types = {release_id: name for name, release_id in terms.releases.items()}
         found = {term.id: term for term in terms.listed if term.id in ids}
         others = [id_ for id_ in ids if id_ not in found and id_.isprintable()]
-        resolved = resolve(Release.objects.filter(pk__in=types), others) if others else {}
+        resolved = resolve(self.job.releases(), others) if others else {}
         for id_, concept in resolved.items():
             found[id_] = Term(types[concept.release_id], concept.identifier, concept.name)
         return [found.get(id_, Term("", id_, id_)) for id_ in ids]
 
     def suggestions(self, typed: str, most: int = 8) -> list[Concept]:
         """The concepts by that name or id that the job has mentions of, or of descendants of."""
-        among = self.index.terms.with_ancestors
-        releases = Release.objects.filter(pk__in=self.index.terms.releases.values())
-        found = (c for own in releases for c in search(own, typed, most, among[own.type]))
-        return sorted(found, key=lambda concept: not is_named(concept, typed))
+        return search_all(self.job.releases(), typed, most, self.index.terms.with_ancestors)
 
     @cached_property
     def sure(self) -> Array:

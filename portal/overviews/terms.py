@@ -60,8 +60,8 @@ class Terms:
         return found
 
     @cached_property
-    def with_ancestors(self) -> dict[str, list[str]]:
-        return {name: list(own.above(self.ids(name))) for name, own in self.hierarchies.items()}
+    def with_ancestors(self) -> list[str]:
+        return [id_ for name, own in self.hierarchies.items() for id_ in own.above(self.ids(name))]
 
     def below(self, concept: Term) -> Array:
         """For each term, whether it is the concept or a descendant."""

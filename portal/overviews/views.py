@@ -12,7 +12,7 @@ from portal.accounts.requests import SignedIn
 from portal.jobs import exports, reading
 from portal.jobs.frame import of_selection, render_job
 from portal.jobs.managing import visible_job
-from portal.overviews import counts, drawing
+from portal.overviews import appearances, counts, drawing
 from portal.overviews.evidence import by_document
 from portal.overviews.filters import Filters, levels_from, parameters
 from portal.overviews.hierarchy import LEVELS
@@ -82,7 +82,6 @@ def concept(request: SignedIn, selection: Selection, concept_id: str) -> HttpRes
     others = (other.id for other in selection.concepts if other.type != term.type)
     own = Selection(job, replace(selection.filters, concept=(*others, term.id), type=""))
     ranked = {name: counts.concept_counts(own, name) for name in own.types}
-    jobs, spellings = counts.appearances(counts.project_jobs(job), term)
     context: dict[str, Any] = {
         "term": term,
         "own_query": own.filters.query,
@@ -90,8 +89,7 @@ def concept(request: SignedIn, selection: Selection, concept_id: str) -> HttpRes
         "years": drawing.year_bars(counts.year_counts(own)),
         "narrower": ranked.pop(term.type)[:12],
         "partners": [(name, others[:12]) for name, others in ranked.items()],
-        "appearances": jobs,
-        "spellings": spellings,
+        "appearances": appearances.in_project(term, job),
     }
     release = own.index.terms.releases[term.type]
     stored = Concept.objects.filter(release=release, identifier=term.id).select_related("release")

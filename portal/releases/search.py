@@ -73,8 +73,13 @@ def search(
     return list(dict.fromkeys([*by_id, *by_name]))[:limit]
 
 
-def is_named(concept: Concept, query: str) -> bool:
-    return searchable([query]) in concept.search or concept.identifier in spellings_of_id(query)
+def search_all(
+    releases: Iterable[Release], query: str, limit: int, among: list[str] | None = None
+) -> list[Concept]:
+    """Whole names first, and then each release's best in turn."""
+    ranked = [found for own in releases for found in enumerate(search(own, query, limit, among))]
+    ranked.sort(key=lambda found: (searchable([query]) not in found[1].search, found[0]))
+    return [concept for _, concept in ranked[:limit]]
 
 
 def matched_synonym(concept: Concept, query: str) -> str:

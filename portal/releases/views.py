@@ -6,7 +6,10 @@ from django.views.decorators.http import require_POST
 
 from dictionaries.sources import IMPORTABLE, concept_links
 from portal.accounts.requests import SignedIn, admin_only
+from portal.jobs.models import Job
 from portal.localnames.models import StoredLocalName
+from portal.overviews.appearances import appearances
+from portal.overviews.blocks import Term
 from portal.pages import errors_as_messages, errors_on, page_of, query_of
 from portal.releases import importing, managing, search
 from portal.releases.models import Release
@@ -52,11 +55,14 @@ def release(request: HttpRequest, release_id: int) -> HttpResponse:
     return render(request, "releases/release.html", context)
 
 
-def concept(request: HttpRequest, release_id: int, concept_id: str) -> HttpResponse:
+def concept(request: SignedIn, release_id: int, concept_id: str) -> HttpResponse:
     shown = search.concept_or_404(release_id, concept_id)
     local = StoredLocalName.objects.filter(type=shown.release.type).current()
+    term = Term(shown.release.type, shown.identifier, shown.name)
     context = {
         "concept": shown,
+        "term": term,
+        "appearances": appearances(term, Job.objects.visible_to(request.user)),
         "release": shown.release,
         "old_id": concept_id if concept_id != shown.identifier else "",
         "links": concept_links(shown.identifier, shown.release.source),

@@ -12,7 +12,8 @@ PAPERS = [
     *[("Garlic in oncology.", "Allium sativum slowed breast cancer in mice.", 2019)] * 3,
     ("Onion in oncology.", "Allium cepa was given to patients with lung cancer.", 2020),
     ("A mint for the lungs.", "Mentha spicata was given to patients with asthma.", 2021),
-    *[("Sage and memory 🌿", "Salvia officinalis eased dementia and the heavy mornings.", 2022)] * 2,
+    *[("Sage and memory 🌿", "Salvia officinalis eased dementia and the heavy mornings.", 2022)]
+    * 2,
 ]
 
 

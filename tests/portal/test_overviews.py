@@ -4,11 +4,13 @@ import csv
 import io
 import json
 import math
+import re
 
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from portal.releases.models import Concept
 from tests.portal.marked import (
     ALLIUM,
     ASTHMA,
@@ -175,6 +177,19 @@ def test_a_concept_is_followed_through_its_project_and_no_other(job, get, owner,
     assert [tuple(own.values()) for own in found["spellings"]] == [
         *(("Garlic", 4), ("Allium sativum", 1))
     ]
+
+
+def test_a_dictionarys_concept_lists_only_the_visitors_own_jobs(job, browse, viewer, outsider):
+    address = Concept.objects.get(identifier=ALLIUM).get_absolute_url()
+    assert [job.name in browse(user).get(address).text for user in (viewer, outsider)] == [
+        *(True, False)
+    ]
+
+
+def test_a_spelling_leads_to_its_mentions(job, browse, viewer):
+    page = browse(viewer).get(f"{job.get_absolute_url()}concepts/{GARLIC}/").text
+    address = re.search(r'href="([^"]+/alike/\d+/)"', page)[1]
+    assert "3 like mentions in 2 documents" in browse(viewer).get(address).text
 
 
 def test_a_typed_name_becomes_an_address_with_its_id(job, browse, viewer):
