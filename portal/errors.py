@@ -1,5 +1,6 @@
 """Error replies: JSON under /api/, and a page elsewhere."""
 
+import sys
 from http import HTTPStatus
 
 from django.conf import settings
@@ -7,6 +8,8 @@ from django.core.exceptions import DisallowedHost, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.urls import reverse
+
+from portal.outages import is_disk_full, is_outage
 
 
 def is_call(request: HttpRequest) -> bool:
@@ -44,4 +47,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    error = sys.exception()
+    if error and is_disk_full(error):
+        return error_response(request, 507, "The server's disk is full. Tell an admin.")
+    if error and is_outage(error):
+        message = "The database or the broker cannot be reached. Try again shortly."
+        return error_response(request, 503, message)
     return error_response(request, 500, "Something went wrong. The server's log has the details.")

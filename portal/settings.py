@@ -27,7 +27,7 @@ DEVICE = env.str("NOMENA_DEVICE", default="auto")
 LEASE_SECONDS = env.float("NOMENA_LEASE_SECONDS", default=30)
 
 OWNERS_ADD_USERS = env.bool("NOMENA_OWNERS_ADD_USERS", default=False)
-API_RATE = env.str("NOMENA_API_RATE", default="500 per 10 seconds")  # for each token
+API_RATE = env.str("NOMENA_API_RATE", default="") or "500 per 10 seconds"  # for each token
 SIGN_IN_RATE = "10 per 15 minutes"
 RESET_MAIL_RATE = "3 per hour"
 
@@ -58,7 +58,7 @@ if _PUBLIC.scheme == "https":  # gunicorn speaks plain HTTP, so a proxy stands i
 SENDS_MAIL = bool(env.str("NOMENA_EMAIL_URL", default=""))
 if SENDS_MAIL:
     vars().update(env.email_url("NOMENA_EMAIL_URL"))
-DEFAULT_FROM_EMAIL = env.str("NOMENA_EMAIL_FROM", default=f"nomena@{_PUBLIC.hostname}")
+DEFAULT_FROM_EMAIL = env.str("NOMENA_EMAIL_FROM", default="") or f"nomena@{_PUBLIC.hostname}"
 EMAIL_TIMEOUT = 10
 
 INSTALLED_APPS = [

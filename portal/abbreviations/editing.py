@@ -5,6 +5,7 @@ from typing import IO, Any
 
 from django.db import transaction
 from django.http import Http404, StreamingHttpResponse
+from django.template.defaultfilters import pluralize
 
 from annotator.abbreviation_table import TableEntry
 from annotator.formats import tables
@@ -44,7 +45,7 @@ def import_table(name: str, file: IO[bytes], user: User | None) -> Table:
         kind: {"count": len(rows), "rows": rows[:_SHOWN]} for kind, rows in found.items()
     }
     table.save()
-    record(user, "imported", f"{len(new):,} abbreviations into the table “{table}”")
+    record(user, "imported", f"{len(new):,} abbreviation{pluralize(new)} into the table “{table}”")
     return table
 
 

@@ -17,7 +17,7 @@ _INHERITED = {"retrieve": "Get one.", "destroy": "Delete one."}
 _FAILURES = {
     "4XX": "400: bad input. 401: no valid token. 403: not allowed. 404: missing, or in another "
     "project. 413: too large. 429: too many calls; wait for Retry-After seconds.",
-    "503": "No worker answered. Try again shortly.",
+    "503": "A worker, the database or PubMed did not answer. Try again shortly.",
 }
 
 

@@ -1,14 +1,17 @@
 """Limits, production settings, and what uploads and downloads cannot do."""
 
+import errno
 import io
 import os
 import pickle
 import subprocess
 import sys
 import zipfile
+from unittest.mock import Mock
 
 import limits
 import pytest
+from django.db import OperationalError
 from django.test import Client
 from redis import Redis
 
@@ -106,6 +109,24 @@ def test_too_many_files_or_an_unknown_host_is_told_its_cause(owner, browse, call
         files = {"file": [upload(f"{number}.txt", "Gout.") for number in range(101)]}
         assert "up to 100 files" in client.post(path, files, format="multipart").text
         assert "NOMENA_URL" in client.get(path, headers={"Host": "other.test"}).text
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "cause"),
+    [
+        (OperationalError(), 503, "cannot be reached"),
+        (OSError(errno.ENOSPC, "No space"), 507, "disk is full"),
+        (KeyError("inner"), 500, "Something went wrong"),
+    ],
+)
+def test_a_servers_fault_is_named_without_its_details(
+    fault, status, cause, owner, call, monkeypatch
+):
+    client = call(owner)
+    client.raise_request_exception = False
+    monkeypatch.setattr("portal.api.authentication.use_token", Mock(side_effect=fault))
+    reply = client.get("/api/v1/jobs/")
+    assert (reply.status_code, cause in reply.json()["detail"]) == (status, True)
 
 
 def test_a_form_from_another_site_changes_nothing(owner):

@@ -27,8 +27,17 @@ def is_call(address):
     return address.startswith("/api/v1/")
 
 
-def outcome(reply):
-    if reply.headers.get("Location", "").startswith("/account/sign-in/?next="):
+def ways(address, rules, read_only):
+    """Each method, and for a page also the fragment that htmx would get. Tokens open no pages."""
+    if is_call(address) or not read_only:
+        yield from ((method, {}) for method in METHODS)
+    if not is_call(address) and not read_only:
+        yield from ((method, {"HX-Request": "true"}) for method in rules)
+
+
+def outcome(reply, role):
+    sent_to_sign_in = reply.headers.get("Location", "").startswith("/account/sign-in/?next=")
+    if sent_to_sign_in or ("HX-Refresh" in reply.headers and role == "anonymous"):
         return 401
     if reply.status in (401, 403, 404, 405, 500):
         return reply.status
@@ -42,7 +51,7 @@ def expected(rule, role):
 
 
 def faults(reply, method, address, rules, role, read_only):
-    got = outcome(reply)
+    got = outcome(reply, role)
     if read_only and method not in SAFE and not address.startswith(STORE_NOTHING):
         allowed = {403}
     elif method in rules:
@@ -86,10 +95,10 @@ def test_everyone_gets_what_the_rules_say_and_no_more(visitors, ids):
     found = []
     for address, rules in stated_rules().items():
         for (role, read_only), visitor in visitors.items():
-            for method in METHODS if is_call(address) or not read_only else ():
-                reply = visitor.ask(method, address.format(**ids))
+            for method, headers in ways(address, rules, read_only):
+                reply = visitor.ask(method, address.format(**ids), **headers)
                 found += [
-                    f"{method} {address} as {role}{' (read-only)' * read_only} {fault}"
+                    f"{method} {address} {headers} as {role}{' (read-only)' * read_only} {fault}"
                     for fault in faults(reply, method, address, rules, role, read_only)
                 ]
     assert not found, "\n".join(found)
