@@ -5,13 +5,14 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
 from portal.errors import error_response, is_call
 
 _View = Callable[[HttpRequest], HttpResponse]
+_PAGE_METHODS = ("GET", "HEAD", "POST")
 _POLICY = (
     "default-src 'self'; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -23,6 +24,15 @@ def content_security_policy(get_response: _View) -> _View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response
+
+    return middleware
+
+
+def page_methods(get_response: _View) -> _View:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if request.method in _PAGE_METHODS or is_call(request):
+            return get_response(request)
+        return HttpResponseNotAllowed(_PAGE_METHODS)
 
     return middleware
 

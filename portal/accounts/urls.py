@@ -7,7 +7,7 @@ _account = [
     path("", views.account, name="account"),
     path("sign-in/", signing_in.SignIn.as_view(), name="sign-in"),
     path("sign-in/<int:user_id>/<slug:token>/", signing_in.sign_in_by_link, name="sign-in-link"),
-    path("sign-out/", LogoutView.as_view(http_method_names=["post"]), name="sign-out"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("password/", views.set_password, name="set-password"),
     path("password/forgotten/", signing_in.forgotten_password, name="forgotten-password"),
     path(

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import msgspec
+from django.core.exceptions import ValidationError
 from rest_framework import renderers, serializers, views
-from rest_framework.exceptions import APIException, ParseError
+from rest_framework.exceptions import APIException, NotFound, ParseError
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import CursorPagination, PageNumberPagination
 from rest_framework.request import Request
@@ -42,6 +43,12 @@ class NumberedPages(PageNumberPagination):
 class Pages(CursorPagination):
     ordering = "-pk"
     page_size, max_page_size, page_size_query_param = 100, 1000, "page_size"
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> Any:
+        try:
+            return super().paginate_queryset(queryset, request, view)
+        except (ValueError, ValidationError):  # DRF puts a cursor's position in the query unchecked
+            raise NotFound(self.invalid_cursor_message) from None
 
 
 def paged(

@@ -119,7 +119,7 @@ _LINES = {
         GET /jobs/{job}/export/jsonl/
         GET /jobs/{job}/documents/1/
         GET /jobs/{job}/documents/1/disease/13/
-        GET /jobs/{job}/documents/1/disease/13/alike/
+        GET /jobs/{job}/alike/{like}/
         GET /jobs/{job}/overview/
         GET /jobs/{job}/overview/export/csv/
         GET /jobs/{job}/suggestions/?find=g

@@ -3,6 +3,7 @@
 import copy
 import os
 import re
+from base64 import b64encode
 from urllib.parse import urlencode
 
 import pytest
@@ -15,7 +16,7 @@ from schemathesis.specs.openapi import checks
 
 from portal.accounts.models import Role
 from portal.api.reference import openapi
-from tests.portal.whole.rules import stated_rules
+from tests.portal.whole.rules import ADMINS, MEMBERS, OWNERS, USERS, readable, stated_rules
 from tests.portal.whole.visitors import Visitor, undone
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 4))  # for each call
@@ -85,3 +86,11 @@ def test_junk_in_a_pages_fields_is_no_server_error(visitor, ids):
                     found.append(f"{method} {path} with {junk[:30]!r}")
     assert {"q", "username"} < names
     assert not found, "\n".join(found)
+
+
+def test_a_made_up_cursor_is_no_server_error(visitor, ids):
+    lists = [a.format(**ids) for a in readable(USERS, MEMBERS, OWNERS, ADMINS) if a.endswith("s/")]
+    cursors = [b64encode(f"p={junk}".encode()).decode() for junk in ("abc", "9" * 30, "%00")]
+    asked = [f"{a}?{urlencode({'cursor': c})}" for a in lists if "/api/" in a for c in cursors]
+    assert len(asked) > 30
+    assert [address for address in asked if visitor.ask("GET", address).status == 500] == []

@@ -19,6 +19,7 @@ from portal.evaluations.evaluating import start_evaluation
 from portal.jobs.submission import rerun, submit
 from portal.localnames.editing import add_names
 from portal.localnames.models import StoredLocalName
+from portal.overviews.blocks import like_key
 from portal.previews.previewing import start_preview
 from portal.projects.invitations import invite
 from portal.registry.managing import add_model
@@ -90,6 +91,7 @@ def private_things(owner, work):
         "invitation": invite(owner, project, Role.VIEWER, _SECRET)[0].pk,
         "job": job.pk,
         "rerun": again.pk,
+        "like": like_key("disease", "gout", ["MESH:D006073"]),
         "correction": correction.pk,
         "own_corpus": corpus.pk,
     }
