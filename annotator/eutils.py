@@ -18,6 +18,7 @@ from dictionaries.files import InputError
 URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
 MAX_IDS = 200  # a call
 MAX_HITS = 9_999  # that one search gives, however it is paged
+PATIENCE = 90  # seconds for all the tries of a call
 MAX_QUERY = 10_000  # characters
 # NCBI allows 3 requests a second, or 10 with a key. The margin absorbs jitter on the way there.
 _SECONDS_APART = {False: 0.37, True: 0.11}
@@ -47,7 +48,7 @@ class PubMed:
     key: str = field(repr=False)
     email: str
     wait_for_turn: Callable[[float], None]  # until so many seconds after anyone's last call
-    patience: float = 90  # seconds for all the tries of a call
+    patience: float = PATIENCE
 
     def fetch(self, pmids: Collection[str]) -> list[Citation]:
         """The articles that PubMed has. It leaves out those it lacks, with no marker."""

@@ -15,6 +15,7 @@ from typing import IO, Any, cast
 import chardet
 
 MAX_LINE = 50_000_000
+MAX_FILES = 200_000  # in an archive
 MAX_UNPACKED_BYTES = 2**30  # of an upload
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252")
 _ZIP_LOCKED = 0b1100001  # flags: encrypted, a patch, strongly encrypted
@@ -67,8 +68,12 @@ def unpacked(file: IO[bytes], max_bytes: int | None = None) -> IO[bytes]:
     return content
 
 
-def open_zip(file: IO[bytes] | Path) -> zipfile.ZipFile:
+def open_zip(file: IO[bytes]) -> zipfile.ZipFile:
     """A zip all of whose entries can be opened, and unpack a piece at a time."""
+    file.seek(0)
+    # Opening a zip puts its whole index in memory, so the index's entries are counted first.
+    if sum(piece.count(b"PK\x01\x02") for piece in iter(lambda: file.read(2**20), b"")) > MAX_FILES:
+        raise InputError(f"An archive holds at most {MAX_FILES:,} files.")
     try:
         archive = zipfile.ZipFile(file)
     except NotImplementedError as error:

@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from dictionaries.files import (
@@ -38,9 +39,14 @@ def read_medic(path: Path) -> Vocabulary:
     orphans = (parent not in concepts for c in concepts.values() for parent in c.parents)
     if not body[-1].endswith(("\n", "\r")) and sum(orphans) > _MANY_ORPHANS:
         raise InputError(f"The file is cut short in line {len(preamble) + len(body)}.")
-    created = _CREATED.search("".join(preamble))
-    date = created and datetime.datetime.strptime(" ".join(created.groups()), "%b %d %Y").date()
-    return Vocabulary("medic", checksum(path), date, list(concepts.values()))
+    return Vocabulary("medic", checksum(path), _date_of(preamble), list(concepts.values()))
+
+
+def _date_of(preamble: list[str]) -> datetime.date | None:
+    if created := _CREATED.search("".join(preamble)):
+        with suppress(ValueError):
+            return datetime.datetime.strptime(" ".join(created.groups()), "%b %d %Y").date()
+    return None
 
 
 def _read_to_header(lines: Iterator[str]) -> list[str]:

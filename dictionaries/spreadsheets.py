@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -120,7 +120,11 @@ def text_rows(
 ) -> Iterator[Row]:
     """Untrimmed rows, split by what gives a known header, or else splits most lines."""
     lines = iter(lines)
-    first = ["" if re.match(r'"?sep=."?\s*$', line) else line for line in islice(lines, 200)]
+    first: list[str] = []
+    size = 0
+    while len(first) < 200 and size < 2**20 and (line := next(lines, None)) is not None:
+        first.append("" if re.match(r'"?sep=."?\s*$', line) else line)
+        size += len(line)
 
     def fit(separator: str) -> tuple[int, int]:
         rows = [_split(line[:2000], separator) for line in first if line.strip()]

@@ -15,7 +15,14 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from dictionaries.files import InputError, as_text, bounded_lines, checksum, explained_errors
+from dictionaries.files import (
+    InputError,
+    as_text,
+    bounded_lines,
+    checksum,
+    explained_errors,
+    open_zip,
+)
 from dictionaries.vocabulary import Concept, Vocabulary, distinct
 
 # The tree decides what a plant is. NCBI's plant division would bring in the fungi.
@@ -70,17 +77,28 @@ def _tables(path: Path, stack: ExitStack) -> Iterator[_Table]:
         for file in path.glob("*.dmp"):
             yield _Table(file.name, partial(io.FileIO, file), None)
     elif zipfile.is_zipfile(path):
-        zipped = stack.enter_context(zipfile.ZipFile(path))
+        zipped = open_zip(stack.enter_context(path.open("rb")))
         for entry in zipped.infolist():
-            date = datetime.date(*entry.date_time[:3])
+            date = _date(datetime.date, *entry.date_time[:3])
             yield _Table(PurePosixPath(entry.filename).name, partial(zipped.open, entry), date)
     elif tarfile.is_tarfile(path):
         tar = stack.enter_context(tarfile.open(path))
         for member in filter(tarfile.TarInfo.isfile, tar):
-            date = datetime.datetime.fromtimestamp(member.mtime, datetime.UTC).date()
+            date = _date(_utc_day, member.mtime)
             yield _Table(PurePosixPath(member.name).name, partial(tar.extractfile, member), date)
     else:
         raise InputError("This is not a taxdump, or not all of one: expected a .tar.gz or a .zip.")
+
+
+def _date(make: Callable[..., datetime.date], *stamp: float) -> datetime.date | None:
+    try:
+        return make(*stamp)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _utc_day(seconds: float) -> datetime.date:
+    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).date()
 
 
 def _rows(table: _Table, *, numbers: int, columns: int) -> Iterator[tuple[int, list[str]]]:

@@ -9,14 +9,14 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from annotator.documents import Document
+from annotator.formats.pubmed import NOT_FOUND
 from annotator.formats.records import BadRecord, Record, Reference, checked
 
 if TYPE_CHECKING:
     from annotator.eutils import PubMed
 
 _MAX_HITS = 1_000_000
-_BATCH = 200
-_NOT_FOUND = "PubMed has no record with this PMID."
+_BATCH = 200  # as many as one call takes
 
 
 @cache
@@ -55,4 +55,4 @@ def with_articles(records: Iterable[Record]) -> Iterator[Document | BadRecord]:
         articles = {c.pmid: checked(c.document) for c in found if c.document}
         for one in batch:
             article = articles.get(one.id, one) if isinstance(one, Reference) else one
-            yield BadRecord(one.id, _NOT_FOUND) if isinstance(article, Reference) else article
+            yield BadRecord(one.id, NOT_FOUND) if isinstance(article, Reference) else article

@@ -13,7 +13,7 @@ from typing import IO
 
 from annotator.documents import Document
 from annotator.formats.readers import read_records
-from annotator.formats.records import BadRecord, Record
+from annotator.formats.records import BadRecord, Record, Reference
 from annotator.formats.tally import Tally
 from dictionaries.files import InputError
 from nomena.fetching import search, with_articles
@@ -72,8 +72,9 @@ def _counted(
     first = list(islice(records, 1))
     if share_read() < 1:
         return chain(first, records), 0
-    first += records
-    return first, len(first)
+    most = 200_000 if first and isinstance(first[0], Reference) else 5_000
+    first += islice(records, most)
+    return chain(first, records), len(first) if len(first) <= most else 0
 
 
 def _with_checked_spans(document: Document) -> Document | BadRecord:

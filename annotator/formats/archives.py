@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO
 
-from dictionaries.files import InputError, explained_errors, head, open_zip, unpacked
+from dictionaries.files import MAX_FILES, InputError, explained_errors, head, open_zip, unpacked
 from dictionaries.spreadsheets import is_workbook
 
 MAX_BYTES = 2**29  # of an archive that is read into memory
-MAX_MEMBERS = 200_000
 
 
 def members(file: IO[bytes], name: str) -> Iterator[tuple[PurePosixPath, bytes]]:
@@ -34,10 +33,10 @@ def files(archive: IO[bytes], max_bytes: int) -> Iterator[tuple[PurePosixPath, I
     """Each file's path and its unpacked content, which is good until the next is asked for."""
     room = max_bytes
     too_large = InputError(
-        f"Unpacked, an archive holds at most {max_bytes // 2**20:,} MB in {MAX_MEMBERS:,} files."
+        f"Unpacked, an archive holds at most {max_bytes // 2**20:,} MB in {MAX_FILES:,} files."
     )
     for count, (name, size, member) in enumerate(_entries(archive), 1):
-        if size > room or count > MAX_MEMBERS:
+        if size > room or count > MAX_FILES:
             raise too_large
         path = PurePosixPath(name.replace("\\", "/"))
         with tempfile.SpooledTemporaryFile(2**24) as copy:

@@ -58,18 +58,18 @@ def _bare(line: str) -> str:
     return grouped[0].replace(grouped[1], "") if grouped else line
 
 
-def below_heading(lines: Iterable[str]) -> Iterator[str]:
-    """A heading has no digits, or is whatever stands above a line that says "PMID"."""
+def _below_heading(lines: Iterable[str]) -> Iterator[str]:
+    """A heading has no digits, or stands above a line that says "PMID" and has no long number."""
     lines = iter(lines)
     first = list(islice(lines, _HEADING_WITHIN))
     labels = (at for at, line in enumerate(first) if re.fullmatch(rf"(?i)\W*+{_LABEL}\W*+", line))
     label = next(labels, 0)
-    kept = [line for line in first[:label] if all(isinstance(r, Reference) for r in read([line]))]
+    kept = [line for line in first[:label] if re.fullmatch(r"[\d\W]*|.*\d{7}.*\s*", line)]
     return chain(dropwhile(lambda line: not re.search(r"\d", line), kept + first[label:]), lines)
 
 
 def read_list(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:
-    return read(below_heading(lines))
+    return read(_below_heading(lines))
 
 
 def read(lines: Iterable[str]) -> Iterator[Reference | BadRecord]:

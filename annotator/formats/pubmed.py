@@ -11,6 +11,7 @@ from annotator.formats.records import BadRecord, dated
 from annotator.formats.xml import Element, elements
 from dictionaries.files import InputError
 
+NOT_FOUND = "PubMed has no record with this PMID."
 _DELETIONS = "DeleteCitation"
 
 

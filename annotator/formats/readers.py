@@ -47,6 +47,14 @@ def read_records(file: IO[bytes], name: str, max_bytes: int | None = None) -> It
         yield from map(checked, _at_least_one(records))
 
 
+def read_pasted(text: str) -> Iterator[Record]:
+    """PMIDs, or columns copied from a spreadsheet, whose other numbers are no PMIDs."""
+    lines = text.splitlines(keepends=True)
+    return (document_tables.read_text if document_tables.fits(text[:_HEAD]) else pmids.read_list)(
+        lines
+    )
+
+
 def _read_archive(archive: IO[bytes], max_bytes: int) -> Iterator[Record]:
     """A file that cannot be read is one bad record, and the others go on."""
     for path, file in archives.files(archive, max_bytes):

@@ -82,8 +82,8 @@ class CreatesJobs(GenericAPIView[Job]):
         if project is not None and not (project := user.projects.filter(pk=project).first()):
             raise NotFound("You are in no project with this id.")
         submission = Submission(
-            given.get("pmids", ()),
-            given.get("documents", ()),
+            pmids=given.get("pmids", ()),
+            documents=given.get("documents", ()),
             files=given.get("file", ()),
             query=given.get("query", ""),
             name=given["name"],

@@ -7,10 +7,8 @@ from django.conf import settings
 from annotator import eutils
 from portal.queue import redis
 
-MAX_IDS = eutils.MAX_IDS
 
-
-def pubmed(patience: float = 90) -> eutils.PubMed:
+def pubmed(patience: float = eutils.PATIENCE) -> eutils.PubMed:
     return eutils.PubMed(
         settings.EUTILS_URL, settings.NCBI_API_KEY, settings.NCBI_EMAIL, _wait_for_turn, patience
     )

@@ -4,6 +4,7 @@ from django.conf import settings
 
 from annotator.documents import Document
 from annotator.eutils import PubMedError
+from annotator.formats.pubmed import NOT_FOUND
 from annotator.formats.records import Reference, checked
 from portal.articles.eutils import pubmed
 from portal.articles.store import fetch_and_store, stored_articles
@@ -59,4 +60,4 @@ def _outcome(pmid: str, articles: dict[str, Document | None], problem: str) -> d
         return without_text(DocumentStatus.NOT_FOUND, "PubMed has deleted this record.")
     if problem:
         return without_text(DocumentStatus.FAILED, problem)
-    return without_text(DocumentStatus.NOT_FOUND, "PubMed has no record with this PMID.")
+    return without_text(DocumentStatus.NOT_FOUND, NOT_FOUND)

@@ -7,14 +7,15 @@ from django import forms
 from annotator.documents import Document
 from annotator.entity_types import ENTITY_TYPES
 from annotator.eutils import MAX_QUERY
-from annotator.formats import pmids
 from annotator.formats.name_lists import NameList, read_names
-from annotator.formats.records import BadRecord, Reference, checked
+from annotator.formats.readers import read_pasted
+from annotator.formats.records import BadRecord, checked
 from annotator.models import ROLES
+from dictionaries.files import InputError
 from portal.abbreviations.models import Table
 from portal.accounts.models import Project, Role, User
 from portal.jobs.setups import Choices
-from portal.pages import FilesField
+from portal.pages import FilesField, errors_on
 from portal.registry.models import StoredModel
 from portal.releases.models import Release
 from portal.submissions.submitting import Submission
@@ -30,6 +31,15 @@ _TYPES = [(name, f"{name.capitalize()}s") for name in ENTITY_TYPES]
 
 def _area(rows: int, placeholder: str, **attributes: str) -> forms.Textarea:
     return forms.Textarea({"rows": rows, "placeholder": placeholder, **attributes})
+
+
+def _check(kind: str, value: Any) -> None:
+    if not value:
+        raise InputError(_MISSING[kind])
+    if kind == "text" and isinstance(record := checked(Document("1", value)), BadRecord):
+        raise InputError(record.reason)
+    if kind == "pmids" and all(isinstance(record, BadRecord) for record in read_pasted(value)):
+        raise InputError("None of these is a PMID. A PMID is a number, such as 23220749.")
 
 
 class SubmissionForm(forms.Form):
@@ -48,7 +58,7 @@ class SubmissionForm(forms.Form):
     text = forms.CharField(required=False, strip=False, widget=_area(4, "Garlic eased gout in…"))
 
     name = forms.CharField(label="Job name", required=False, max_length=200)
-    project = forms.ModelChoiceField(Project.objects.none(), required=False, empty_label=None)
+    project = forms.ModelChoiceField(Project.objects.none(), required=False)
     types = forms.MultipleChoiceField(
         label="Find",
         choices=_TYPES,
@@ -65,8 +75,10 @@ class SubmissionForm(forms.Form):
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        cast(Any, self.fields["project"]).queryset = user.projects_as(Role.EDITOR)
-        self.fields["project"].initial = user.project.pk
+        project = cast(Any, self.fields["project"])
+        project.queryset = user.projects_as(Role.EDITOR)
+        project.initial = user.projects_as(Role.OWNER).first()
+        project.empty_label = None if project.initial else "A new one of my own"
         releases = list(Release.objects.order_by("-imported"))
         models = list(StoredModel.objects.order_by("-added").defer("card"))
         for type_ in ENTITY_TYPES:
@@ -76,13 +88,16 @@ class SubmissionForm(forms.Form):
 
     def _offer(self, type_: str, part: str, options: list[Release] | list[StoredModel]) -> None:
         """The active one comes first, and stands for whichever is active."""
-        active = [("", f"Default: {option}") for option in options if option.active]
+        active = [("", f"{option}, active") for option in options if option.active]
         self.fields[f"{type_}_{part}"] = forms.TypedChoiceField(
             label=f"{type_.capitalize()} {part}",
             choices=active + [(option.pk, str(option)) for option in options if not option.active],
             coerce=int,
             required=False,
         )
+
+    def job_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("name", "project", "table", "types")]
 
     def setup_fields(self) -> list[forms.BoundField]:
         return [field for field in self if isinstance(field.field, forms.TypedChoiceField)]
@@ -99,26 +114,18 @@ class SubmissionForm(forms.Form):
         # With one box filled in, it does not matter which button was pressed.
         filled = [name for name in _MISSING if given.get(name) or name in self.errors]
         kind = given["kind"] = filled[0] if len(filled) == 1 else kind
-        if kind not in self.errors and (problem := self._problem(kind, given[kind])):
-            self.add_error(kind, problem)
+        if kind not in self.errors:
+            with errors_on(self, kind):
+                _check(kind, given[kind])
         if given.get("key") and given.get("types") == []:  # only the page sends a key
             self.add_error("types", "Choose at least one.")
         return given
-
-    def _problem(self, kind: str, value: Any) -> str:
-        if not value:
-            return _MISSING[kind]
-        if kind == "text" and isinstance(record := checked(Document("1", value)), BadRecord):
-            return record.reason
-        if kind == "pmids" and Reference not in map(type, pmids.read(value.splitlines())):
-            return "None of these is a PMID. A PMID is a number, such as 23220749."
-        return ""
 
     def submission(self) -> Submission:
         given = self.cleaned_data
         inputs = {
             "query": {"query": given["query"]},
-            "pmids": {"pmids": list(pmids.below_heading(given["pmids"].splitlines()))},
+            "pmids": {"pasted": given["pmids"]},
             "file": {"files": given["file"]},
             # Browsers send each line break of a text area as CR LF, whatever was pasted.
             "text": {"text": given["text"].replace("\r\n", "\n")},

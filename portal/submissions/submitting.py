@@ -14,13 +14,14 @@ from redis import RedisError
 from annotator.documents import Document
 from annotator.eutils import Hits, PubMedError
 from annotator.formats import json_files, pmids
-from annotator.formats.readers import read_records
+from annotator.formats.readers import read_pasted, read_records
 from annotator.formats.records import Record
 from annotator.formats.tally import Tally
 from dictionaries.files import MAX_UNPACKED_BYTES, InputError
 from portal.abbreviations.models import Table
 from portal.accounts.models import Project, Role, User
 from portal.articles.eutils import pubmed
+from portal.jobs.managing import visible_job
 from portal.jobs.models import Job
 from portal.jobs.setups import Choices
 from portal.jobs.submission import new_tally, submit
@@ -38,6 +39,7 @@ class Submission:
     """One kind of input, and the options of its job."""
 
     pmids: Sequence[object] = ()  # each as it was typed; it may hold several
+    pasted: str = ""  # a whole list, which may have a heading
     documents: Sequence[object] = ()  # as in a JSON file
     text: str = ""
     files: Sequence[Any] = ()
@@ -49,6 +51,7 @@ class Submission:
 
     def records(self) -> Iterator[Record]:
         yield from pmids.read(line for entry in self.pmids for line in str(entry).splitlines())
+        yield from read_pasted(self.pasted)
         yield from json_files.read_values(self.documents)
         if self.text:
             yield Document("1", self.text)
@@ -68,8 +71,8 @@ class Submission:
     @cached_property
     def fingerprint(self) -> str:
         ids = [option and option.pk for option in (self.project, self.table)]
-        given = self.pmids, self.documents, self.text, self.query, self.name, ids, self.choices
-        digest = hashlib.sha256(ascii(given).encode())
+        given = self.pmids, self.pasted, self.documents, self.text, self.query
+        digest = hashlib.sha256(ascii((given, self.name, ids, self.choices)).encode())
         for upload in self.files:
             for piece in upload.chunks():
                 digest.update(piece)
@@ -84,7 +87,7 @@ def submit_once(user: User, submission: Submission, key: str = "") -> tuple[Job,
         raise PermissionDenied("Only the project's editors can submit to it.")
     receipt = _receipt(user, key, submission.fingerprint) if key else None
     if receipt and receipt.job:
-        return receipt.job, None
+        return visible_job(user, receipt.job.pk), None
     job = submit(
         user,
         submission.records(),
@@ -108,15 +111,13 @@ def _receipt(user: User, key: str, fingerprint: str) -> Receipt:
     receipt, _ = Receipt.objects.get_or_create(user=user, key=hashed, defaults=defaults)
     if receipt.fingerprint != fingerprint:
         raise KeyReusedError
-    if receipt.job and not Job.objects.visible_to(user).contains(receipt.job):
-        receipt.job = None  # the user has left its project
     return receipt
 
 
 def check_pmids(text: str) -> Tally:
     """What a job would make of a pasted list."""
     tally = new_tally()
-    deque(tally.of(pmids.read_list(text.splitlines())), 0)
+    deque(tally.of(read_pasted(text)), 0)
     return tally
 
 

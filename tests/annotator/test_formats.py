@@ -124,6 +124,11 @@ def test_a_tab_separated_cell_may_span_lines_but_a_stray_quote_swallows_no_row()
     ]
 
 
+def test_a_table_holds_full_articles():
+    documents = read("id,text\n" + f"a,{'gout ' * 100_000}\n" * 50)
+    assert [len(document.text) for document in documents] == [499_999] * 50
+
+
 def test_a_workbook_is_read_alone_or_in_a_zip():
     rows = [
         ["My papers"],

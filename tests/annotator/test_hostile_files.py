@@ -8,6 +8,7 @@ import resource
 import subprocess
 import sys
 import tarfile
+import zipfile
 from contextlib import suppress
 
 import pytest
@@ -88,6 +89,7 @@ def _taxdump_mutations():
     tables = {name: text.encode() for name, text in samples.taxdump_tables().items()}
     for name, table in tables.items():
         yield from (zipped(tables | {name: changed}) for changed in mutations(table, ROUNDS // 3))
+    yield from mutations(zipped(tables), ROUNDS)
 
 
 @pytest.mark.parametrize("source", ["medic", "taxdump"])
@@ -98,6 +100,14 @@ def test_a_damaged_dictionary_is_read_or_gives_a_clear_error(source, tmp_path):
         with suppress(InputError):
             concepts = SOURCES[source].read(tmp_path / "file").concepts
             assert not any("\0" in name for concept in concepts for name in concept.names)
+
+
+def test_a_dictionary_with_an_impossible_date_has_none(tmp_path):
+    (tmp_path / "medic").write_text(samples.medic_tsv(created="Tue Mar 43 10:00:00 EST 2020"))
+    with zipfile.ZipFile(tmp_path / "taxdump", "w") as archive:
+        for name, table in samples.taxdump_tables().items():
+            archive.writestr(zipfile.ZipInfo(name, (1980, 0, 0, 0, 0, 0)), table)
+    assert [SOURCES[name].read(tmp_path / name).date for name in ("medic", "taxdump")] == [None] * 2
 
 
 def test_xml_resolves_no_outside_entity(tmp_path):
@@ -154,16 +164,17 @@ def _many_marks():
 
 def _harmful_files():
     """Each file, and a part of what reading it gives."""
-    yield _gzipped(b"", b"a", 300), "larger than 256 MB"
+    yield _gzipped(b"", b"a", 2000), "larger than 64 MB"
     yield (
-        zipped({"a.gz": _gzipped(b"", b"a", 200), "b.gz": _gzipped(b"", b"a", 200)}),
-        "at most 256 MB",
+        zipped({"a.gz": _gzipped(b"", b"a", 60), "b.gz": _gzipped(b"", b"a", 60)}),
+        "at most 64 MB",
     )
-    yield _gzipped(b"", b"a", 200), "longer than 1,000,000 characters"
-    yield _gzipped(b'{"text": "', b"a", 200), "more than 20 MB"
-    yield _gzipped(b"<collection>", b"<a/>", 200), "more than 20 MB"
-    yield _gzipped(b"TY  - JOUR\n", b"AB  - " + b"x" * 58, 200), "more than 20 MB"
-    yield _gzipped(b"[{},", b"[],", 100), "10,000,000 values"
+    yield _gzipped(b"", b"a", 60), "longer than 1,000,000 characters"
+    yield _gzipped(b'{"text": "', b"a", 60), "more than 20 MB"
+    yield _gzipped(b"<collection>", b"<a/>", 60), "more than 20 MB"
+    yield _gzipped(b"TY  - JOUR\n", b"AB  - " + b"x" * 58, 60), "more than 20 MB"
+    yield _gzipped(b"[{},", b"[],", 60), "10,000,000 values"
+    yield b"PK\x03\x04" + b"PK\x01\x02" * 300_000, "at most 200,000 files"
     yield _sparse_workbook(), "too large"
     yield _laughs(), "damaged"
     yield b"<collection>" + b"<a>" * MB, "depth"
@@ -196,7 +207,7 @@ from annotator.formats.readers import read_records
 from dictionaries.files import InputError
 for path in sys.argv[1:]:
     try:
-        first, *_ = read_records(open(path, "rb"), "file", 256 * 2**20)
+        first, *_ = read_records(open(path, "rb"), "file", 64 * 2**20)
         print(type(first).__name__, getattr(first, "reason", ""))
     except InputError as error:
         print(error)

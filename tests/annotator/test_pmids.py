@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.formats import pmids
+from annotator.formats.readers import read_pasted
 from annotator.formats.records import Reference
 from annotator.formats.tally import Tally
 from dictionaries.files import InputError
@@ -87,3 +88,7 @@ def test_a_file_of_dois_is_reported_and_not_annotated_as_text():
     assert {record.reason for record in read("10.1000/a1\n10.1000/b2\n")} == {
         "This is a DOI, not a PMID."
     }
+
+
+def test_pasted_columns_give_only_their_pmids():
+    assert list(read_pasted("PMID\tYear\n23220749\t2019\n")) == [Reference("23220749")]
