@@ -42,7 +42,7 @@ _PAGES = [
     *(f"/jobs/{{job}}/?{query}" for query in ("", "page=900", "q=the+results", _FILTERED)),
     "/jobs/{job}/documents/7/",
     "{mention}",
-    "{mention}alike/",
+    "/jobs/{job}/alike/{like}/",
     *(f"/jobs/{{job}}/overview/?{query}" for query in ("", _ROLLED_UP, _FILTERED)),
     f"/jobs/{{job}}/concepts/{_NEOPLASMS}/",
     "/jobs/{job}/suggestions/?find=allium",
@@ -61,9 +61,9 @@ _PAGES = [
 ]
 
 
-def _timed(action: Callable[[], object]) -> float:
+def _timed(action: Callable[..., object], *arguments: object, **options: object) -> float:
     started = time.perf_counter()
-    action()
+    action(*arguments, **options)
     return time.perf_counter() - started
 
 
@@ -139,10 +139,12 @@ class Visitor:
 def _large_job(owner: Visitor, other: Visitor, file: Path, probes: list[dict[str, Any]]) -> str:
     other.run_job([probes.pop() for _ in range(600)])  # every worker loads its models
     other.annotate(probes.pop())
-    idle = [_timed(lambda: other.annotate(probes.pop())) for _ in range(100)]
+    idle = [_timed(other.annotate, probes.pop()) for _ in range(100)]
     print(f"Annotate call on an idle portal: {_spread(idle)}")
     command = [*_NOMENA, "annotate", str(file), "--output", os.devnull]
-    alone = _timed(lambda: subprocess.run(command, check=True, stderr=subprocess.DEVNULL))
+    one = json.dumps(probes.pop())  # so that the timed run finds its indexes built
+    subprocess.run([*_NOMENA, "annotate", "-"], input=one, text=True, capture_output=True, check=True)
+    alone = _timed(subprocess.run, command, check=True, stderr=subprocess.DEVNULL)
 
     waits: dict[str, list[float]] = {"Annotate call": [], "Pasted abstract": [], "Job of 20": []}
     started = time.time()
@@ -151,10 +153,10 @@ def _large_job(owner: Visitor, other: Visitor, file: Path, probes: list[dict[str
     print(f"Upload accepted in {time.time() - started:.1f} s")
     while not owner.is_done(job["id"]):
         if len(probes) > 22:
-            waits["Annotate call"].append(_timed(lambda: other.annotate(probes.pop())))
-            waits["Pasted abstract"].append(_timed(lambda: other.run_job([probes.pop()])))
+            waits["Annotate call"].append(_timed(other.annotate, probes.pop()))
+            waits["Pasted abstract"].append(_timed(other.run_job, [probes.pop()]))
             small = [probes.pop() for _ in range(20)]
-            waits["Job of 20"].append(_timed(lambda: other.run_job(small)))  # noqa: B023
+            waits["Job of 20"].append(_timed(other.run_job, small))
         time.sleep(3)
     stored = owner.user.jobs.get(pk=job["id"])
     seconds = stored.finished.timestamp() - started if stored.finished else 0
@@ -171,8 +173,10 @@ def _pages(owner: Visitor, job_id: str, repeats: int) -> None:
     from django.db import connection
     from django.test.utils import CaptureQueriesContext
 
+    from portal.overviews.blocks import like_key
+
     overview = f"/jobs/{job_id}/overview/?{_ROLLED_UP}"
-    print(f"First overview, which reads the index: {_timed(lambda: owner.get(overview)):.2f} s")
+    print(f"First overview, which reads the index: {_timed(owner.get, overview):.2f} s")
     queue = owner.get(f"{_API}/jobs/{job_id}/queue/?order=frequent").json()["results"]
 
     def decide(item: dict[str, Any], everywhere: bool = False) -> None:
@@ -180,19 +184,20 @@ def _pages(owner: Visitor, job_id: str, repeats: int) -> None:
         body |= {"decision": "accept", "everywhere": everywhere}
         owner.post(f"jobs/{job_id}/corrections/", json=body)
 
-    seconds = _timed(lambda: decide(queue[1], everywhere=True))
+    seconds = _timed(decide, queue[1], everywhere=True)
     print(f"One decision for {queue[1]['mentions']:,} like mentions: {seconds:.2f} s")
     decisions, reloads = [], []
     for item in queue[2 : 2 + repeats]:
-        decisions.append(_timed(lambda: decide(item)))  # noqa: B023
-        reloads.append(_timed(lambda: owner.get(f"/jobs/{job_id}/review/")))
+        decisions.append(_timed(decide, item))
+        reloads.append(_timed(owner.get, f"/jobs/{job_id}/review/"))
     print(f"A decision: {_spread(decisions)}\nThe queue right after one: {_spread(reloads)}")
 
     mention = "/jobs/{job}/documents/{position}/{type}/{start}/".format(job=job_id, **queue[0])
+    like = like_key("plant", "garlic", [_GARLIC])
     print("\n| Page or call | First, ms | Median | 95th | Queries |\n|---|--:|--:|--:|--:|")
     for page in _PAGES:
-        address = page.format(job=job_id, mention=mention)
-        times = [_timed(lambda: owner.get(address)) for _ in range(repeats)]  # noqa: B023
+        address = page.format(job=job_id, mention=mention, like=like)
+        times = [_timed(owner.get, address) for _ in range(repeats)]
         owner.local.get(address)
         with CaptureQueriesContext(connection) as queries:
             owner.local.get(address)

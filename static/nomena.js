@@ -139,7 +139,7 @@
     const at = (address) => all.find((mention) => addressOf(mention) === address);
     if (decided === null) return mark(at(current?.address));
     // In the queue a decided mention is gone, and the next one has its place.
-    const next = at(decided) ?? (isQueue ? all[current?.place ?? 0] ?? all.at(-1) : at(current?.address));
+    const next = at(decided) ?? (isQueue && (all[current?.place ?? 0] ?? all.at(-1)));
     decided = null;
     one("#concepts").inert = false;
     if (next) open(next);

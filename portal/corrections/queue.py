@@ -10,7 +10,7 @@ from portal.overviews.blocks import LIKE_BITS
 from portal.overviews.selection import Selection
 
 ORDERS = ("uncertain", "frequent")
-_STEPS = 100  # scores that a page shows alike count as equal
+_STEPS, _STEP_BITS = 100, 7  # scores that a page shows alike count as equal
 
 
 class OrderSerializer(serializers.Serializer[Any]):
@@ -43,12 +43,11 @@ class Queue:
         self._rows = selection.within(np.flatnonzero(waiting))
         self._likes = rows.like.take(self._rows)
         steps = np.rint(rows.score.take(self._rows).clip(0, 1) * _STEPS).astype(np.int64)
-        keys = np.sort(self._likes << (63 - LIKE_BITS) | steps)
-        self._items, self._counts = tallied(keys >> (63 - LIKE_BITS))
-        least = keys[np.cumsum(self._counts) - self._counts] & (2 ** (63 - LIKE_BITS) - 1)
-        rarity = self._counts.max(initial=0) - self._counts
-        ranks = rarity << 7 | least if order == "frequent" else least << 24 | rarity
-        self._order = unpaired(np.sort(paired(ranks, np.arange(len(ranks)))))[1]
+        keys = np.sort(self._likes << _STEP_BITS | steps)
+        self._items, self._counts = tallied(keys >> _STEP_BITS)
+        least = keys[np.cumsum(self._counts) - self._counts] % 2**_STEP_BITS
+        by = (least, -self._counts) if order == "frequent" else (-self._counts, least)
+        self._order = np.lexsort(by)
         self.mentions = len(self._rows)
 
     def __len__(self) -> int:
@@ -57,10 +56,8 @@ class Queue:
     def __getitem__(self, part: slice) -> list[Item]:
         index, chosen = self._index, self._order[part]
         likes = self._items[chosen]
-        # A sieve on the low bits leaves few rows to compare.
-        sieve = np.zeros(2**16, bool)
-        sieve[likes & 0xFFFF] = True
-        near: Array = self._rows[sieve.take(self._likes & 0xFFFF)]
+        # Their low bits are quick to look up, and leave few rows to compare.
+        near = self._rows[np.isin(self._likes & 0xFFFF, likes & 0xFFFF, kind="table")]
         rows, near_likes, items = index.rows, index.rows.like.take(near), []
         for like, count in zip(likes, self._counts[chosen].tolist(), strict=True):
             own = near[near_likes == like]

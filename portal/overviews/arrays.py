@@ -46,13 +46,6 @@ def spread(starts: Array, stops: Array) -> tuple[Array, Array]:
     return owners, np.arange(len(owners)) + (stops - np.cumsum(lengths))[owners]
 
 
-def joined(keys: Array, ordered: Array) -> tuple[Array, Array]:
-    """The places in `keys` and in the sorted `ordered` of every two equal, small numbers."""
-    counts = np.bincount(ordered, minlength=keys.max(initial=0) + 1)
-    stops = np.cumsum(counts).take(keys)
-    return spread(stops - counts.take(keys), stops)
-
-
 def flags(places: Array, size: int) -> Array:
     marked = np.zeros(size, bool)
     marked[places] = True

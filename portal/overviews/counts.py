@@ -47,9 +47,8 @@ def concept_counts(
 def all_concept_counts(selection: Selection, levels: Mapping[str, str]) -> Listing[ConceptCount]:
     """One type after another."""
     each = [concept_counts(selection, name, levels[name]) for name in selection.types]
-    count = len(each)
-    order = np.concatenate([own.order * count + at for at, own in enumerate(each)] or [[]])
-    return Listing(order, lambda at: each[at % count].row(at // count))
+    order = [(own, at) for own in each for at in own.order.tolist()]
+    return Listing(np.arange(len(order)), lambda at: order[at][0].row(order[at][1]))
 
 
 def year_counts(selection: Selection) -> dict[int, int]:

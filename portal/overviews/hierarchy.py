@@ -40,7 +40,6 @@ class Hierarchy:
         self._release_id, self._lock = release_id, threading.Lock()
         self.nodes: dict[str, Node] = {}
         self.children: dict[str, list[str]] = defaultdict(list)
-        self._groups: dict[tuple[str, str], frozenset[str]] = {}
 
     def learn(self, ids: Iterable[str]) -> None:
         with self._lock:
@@ -64,17 +63,14 @@ class Hierarchy:
         """The concepts and their ancestors."""
         return _reached(ids, lambda id_: self.nodes[id_].parents)
 
-    def groups(
-        self, concept_id: str, level: str, passed: frozenset[str] = frozenset()
-    ) -> frozenset[str]:
-        """Its ancestors at a level, itself included. A disease often has several."""
-        if (known := self._groups.get((concept_id, level))) is None:
-            node, passed = self.nodes[concept_id], passed | {concept_id}
-            at_level = node.rank == level or self._is_at(concept_id, _DEPTHS.get(level, -1))
-            above = (self.groups(p, level, passed) for p in node.parents if p not in passed)
-            known = frozenset([concept_id] if at_level else []).union(*above)
-            self._groups[concept_id, level] = known
-        return known
+    def groups(self, ids: Iterable[str], level: str) -> dict[str, list[str]]:
+        """Each concept's ancestors at a level, itself included. A disease often has several."""
+        found = defaultdict(list)
+        for group in self.above(ids):
+            if self.nodes[group].rank == level or self._is_at(group, _DEPTHS.get(level, -1)):
+                for member in self.below(group):
+                    found[member].append(group)
+        return found
 
     def _is_at(self, concept_id: str, depth: int) -> bool:
         parents = self.nodes[concept_id].parents
@@ -84,6 +80,7 @@ class Hierarchy:
 
 
 def _reached(starts: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
+    """It ends also where a hierarchy has a cycle, as MeSH does."""
     reached = edge = set(starts)
     while edge := {other for id_ in edge for other in step(id_)} - reached:
         reached |= edge

@@ -8,7 +8,8 @@ import numpy as np
 from django.http import QueryDict
 from rest_framework import serializers
 
-from portal.overviews.arrays import Array, distinct, flags, joined, paired, tallied, unpaired
+from dictionaries.files import InputError
+from portal.overviews.arrays import Array, distinct, flags, paired, spread, tallied, unpaired
 from portal.overviews.blocks import Term
 from portal.overviews.counts import document_counts
 from portal.overviews.filters import levels_from, parameters
@@ -18,6 +19,7 @@ from portal.overviews.selection import Selection
 AXES = ("plant", "disease")
 SCOPES = ("sentence", "abstract")
 SORTS = (*AXES, "documents", "association")
+MAX_MEETINGS = 20_000_000  # of a plant and a disease; 200,000 abstracts have about a million
 _POSITION_BITS = 24
 
 
@@ -43,6 +45,18 @@ class Pair(NamedTuple):
     plant_documents: int
     disease_documents: int
     association: float
+
+
+def _joined(units: Array, ordered: Array) -> tuple[Array, Array]:
+    """The places in `units` and in the sorted `ordered` of every two that are equal."""
+    counts = np.bincount(ordered, minlength=units.max(initial=0) + 1)
+    stops, counts = np.cumsum(counts).take(units), counts.take(units)
+    if counts.sum() > MAX_MEETINGS:
+        raise InputError(
+            f"Plants and diseases meet more than {MAX_MEETINGS:,} times in these documents. "
+            "Filter them, or count within sentences."
+        )
+    return spread(stops - counts, stops)
 
 
 class Cooccurrence:
@@ -94,11 +108,10 @@ class Cooccurrence:
             rows = self.selection.within(listed) if self.selection.concepts else listed
             units = self._units.take(rows)
             positions[units] = columns.position.take(rows)
-            sides.append(
-                unpaired(distinct(paired(*grouping.beside(units, columns.term.take(rows)))))
-            )
+            units, groups = grouping.beside(units, columns.term.take(rows))
+            sides.append(unpaired(distinct(paired(units, groups))))
         (plant_units, plants), (disease_units, diseases) = sides
-        left, right = joined(plant_units, disease_units)
+        left, right = _joined(plant_units, disease_units)
         width = len(self._groupings[1].groups)
         pairs = plants.take(left) * width + diseases.take(right)
         once = distinct(pairs << _POSITION_BITS | positions.take(plant_units).take(left))
@@ -115,7 +128,7 @@ class Cooccurrence:
 
     @cached_property
     def _association(self) -> Array:
-        """The information component of Norén et al. 2013 (Stat Methods Med Res 22:57).
+        """The information component of pharmacovigilance.
 
         It is log2 of the count over the count expected by chance among the documents that have
         any pair. Half a document is added to both, so that one meeting of two rare names does not
@@ -139,13 +152,8 @@ class Cooccurrence:
 
     def pairs(self, sort: str = "documents") -> Listing[Pair]:
         plants, diseases, counts = self._counted
-        most = counts.max(initial=0)
-        if sort == "association":
-            ranks = np.rint((100 - self._association) * 1e6)
-        else:
-            ranks = {"documents": most - counts, "plant": plants, "disease": diseases}[sort]
-        order = unpaired(np.sort(paired(ranks, np.arange(len(counts)))))[1]
-        return Listing(order, self._pair)
+        ranks = dict(zip(SORTS, (plants, diseases, -counts, -self._association), strict=True))
+        return Listing(np.argsort(ranks[sort], kind="stable"), self._pair)
 
     def grid(self, height: int, width: int) -> tuple[list[Term], list[Term], list[Pair]]:
         """The plants and diseases that are most often in a pair, and the pairs among them."""

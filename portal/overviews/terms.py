@@ -72,10 +72,7 @@ class Terms:
     def grouping(self, entity_type: str, level: str = "") -> Grouping:
         """A concept with no ancestor at the level is a group of its own."""
         if (entity_type, level) not in self._groupings:
-            each = [
-                self._groups(term, level) if term.type == entity_type and term.id else []
-                for term in self.listed
-            ]
+            each = self._groups(entity_type, level)
             by_id = {group.id: group for own in each for group in own}
             groups = sorted(by_id.values(), key=lambda group: (group.name.casefold(), group.id))
             places = {group.id: place for place, group in enumerate(groups)}
@@ -84,9 +81,13 @@ class Terms:
             self._groupings[entity_type, level] = Grouping(groups, members, bounds)
         return self._groupings[entity_type, level]
 
-    def _groups(self, term: Term, level: str) -> list[Term]:
-        if not level:
-            return [term]
-        hierarchy = self.hierarchies[term.type]
-        above = hierarchy.groups(term.id, level)
-        return [Term(term.type, id_, hierarchy.nodes[id_].name) for id_ in above] or [term]
+    def _groups(self, entity_type: str, level: str) -> list[list[Term]]:
+        above: dict[str, list[Term]] = {}
+        if level and entity_type in self.releases:
+            hierarchy = self.hierarchies[entity_type]
+            for id_, groups in hierarchy.groups(self.ids(entity_type), level).items():
+                above[id_] = [Term(entity_type, own, hierarchy.nodes[own].name) for own in groups]
+        return [
+            above.get(term.id, [term]) if term.type == entity_type and term.id else []
+            for term in self.listed
+        ]

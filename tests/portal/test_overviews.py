@@ -10,6 +10,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from annotator.documents import Document
+from portal.jobs.submission import submit
+from portal.overviews.hierarchy import hierarchy_of
 from portal.releases.models import Concept
 from tests.portal.marked import (
     ALLIUM,
@@ -20,6 +23,7 @@ from tests.portal.marked import (
     NEOPLASMS,
     ONION,
     OVARIAN,
+    annotate,
     marked_job,
 )
 
@@ -59,6 +63,22 @@ def test_a_roll_up_counts_a_document_once(get):
     assert columns(reply, "name", "documents") == [
         *(("Gout", 2), ("Neoplasms", 2), ("Asthma", 1), ("Allium", 3))
     ]
+
+
+def test_a_cycle_in_the_hierarchy_is_walked_once(job, get):
+    hierarchy_of.cache_clear()
+    Concept.objects.filter(identifier=NEOPLASMS).update(parents=["MESH:C", LUNG])
+    try:
+        reply = get(f"concepts/?type=disease&disease_level=category&concept={LUNG}")
+        assert columns(reply, "id", "documents", "mentions") == [(NEOPLASMS, 2, 3)]
+    finally:
+        hierarchy_of.cache_clear()
+
+
+def test_a_job_of_one_type_has_an_empty_map(owner, browse):
+    job = submit(owner, [Document("1", "Gout.")], choices=choices_of(types=["disease"]))
+    page = browse(owner).get(f"{annotate(job).get_absolute_url()}map/?plant_level=genus")
+    assert "The map needs both" in page.text
 
 
 def test_a_concept_with_nothing_at_the_level_stays_as_it_is(get):
@@ -147,6 +167,12 @@ def test_a_concept_filter_leaves_a_pairs_association_as_it_is(get):
 def test_every_pair_has_as_many_documents_of_evidence_as_it_counts(get, view):
     for plant, disease, count in columns(get(f"pairs/?{view}"), "plant", "disease", "documents"):
         assert get(f"evidence/?{view}&plant={plant}&disease={disease}").json()["count"] == count
+
+
+def test_too_many_pairs_are_refused(get, monkeypatch):
+    monkeypatch.setattr("portal.overviews.pairs.MAX_MEETINGS", 6)
+    assert get("pairs/").status_code == 200
+    assert "count within sentences" in get("pairs/?scope=abstract").json()["detail"]
 
 
 def test_evidence_is_the_sentences_that_have_the_pair(get):
