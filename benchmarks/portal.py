@@ -143,7 +143,9 @@ def _large_job(owner: Visitor, other: Visitor, file: Path, probes: list[dict[str
     print(f"Annotate call on an idle portal: {_spread(idle)}")
     command = [*_NOMENA, "annotate", str(file), "--output", os.devnull]
     one = json.dumps(probes.pop())  # so that the timed run finds its indexes built
-    subprocess.run([*_NOMENA, "annotate", "-"], input=one, text=True, capture_output=True, check=True)
+    subprocess.run(
+        [*_NOMENA, "annotate", "-"], input=one, text=True, capture_output=True, check=True
+    )
     alone = _timed(subprocess.run, command, check=True, stderr=subprocess.DEVNULL)
 
     waits: dict[str, list[float]] = {"Annotate call": [], "Pasted abstract": [], "Job of 20": []}

@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from rest_framework import serializers
 
-from portal.overviews.arrays import Array, paired, tallied, unpaired
-from portal.overviews.blocks import LIKE_BITS
+from portal.overviews.arrays import tallied
 from portal.overviews.selection import Selection
 
 ORDERS = ("uncertain", "frequent")

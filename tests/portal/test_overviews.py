@@ -76,7 +76,7 @@ def test_a_cycle_in_the_hierarchy_is_walked_once(job, get):
 
 
 def test_a_job_of_one_type_has_an_empty_map(owner, browse):
-    job = submit(owner, [Document("1", "Gout.")], choices=choices_of(types=["disease"]))
+    job = submit(owner, [Document("1", "Gout.")], choices={"types": ["disease"]})
     page = browse(owner).get(f"{annotate(job).get_absolute_url()}map/?plant_level=genus")
     assert "The map needs both" in page.text
 
