@@ -1,19 +1,28 @@
+from typing import Any
+
 from django.contrib import auth, messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import BadRequest
-from django.db.models import Count
+from django.db.models import Func, IntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Lower
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from portal.accounts.models import Role, User
+from portal.accounts.models import Membership, Role, User
 from portal.accounts.requests import SignedIn
 from portal.errors import error_response
+from portal.jobs.models import Job
 from portal.pages import errors_as_messages, errors_on
 from portal.projects import invitations, managing
 from portal.projects.forms import InvitationForm, ProjectForm, RoleForm, SignUpForm
+
+
+def _in_project(rows: QuerySet[Any]) -> Subquery:
+    """A count of its own, since joining both would pair each member with each job."""
+    count = Func("pk", function="COUNT", output_field=IntegerField())
+    return Subquery(rows.filter(project=OuterRef("project")).values(count=count))
 
 
 def projects(request: SignedIn) -> HttpResponse:
@@ -21,8 +30,7 @@ def projects(request: SignedIn) -> HttpResponse:
     if form.is_valid():
         return redirect(request.user.start_project(form.cleaned_data["name"]))
     memberships = request.user.memberships.select_related("project").annotate(
-        members=Count("project__memberships", distinct=True),
-        jobs=Count("project__jobs", distinct=True),
+        members=_in_project(Membership.objects.all()), jobs=_in_project(Job.objects.all())
     )
     context = {"form": form, "memberships": memberships.order_by(Lower("project__name"), "pk")}
     return render(request, "projects/list.html", context)

@@ -40,6 +40,16 @@ def test_a_project_is_started_renamed_and_listed_with_the_callers_role(owner, vi
     }
 
 
+def test_the_list_counts_each_projects_members_and_jobs(owner, editor, viewer, browse):
+    for _ in range(2):
+        submit(owner, [Document("1", "Gout.")])
+    listed = browse(viewer).get("/projects/").context["memberships"]
+    assert [(str(m.project), m.members, m.jobs) for m in listed] == [
+        ("owner", 3, 2),
+        ("viewer", 1, 0),
+    ]
+
+
 def test_an_invitation_is_used_by_joining_not_by_opening_and_only_once(
     project, owner, outsider, admin, browse
 ):
