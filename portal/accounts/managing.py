@@ -1,27 +1,17 @@
 """What admins do to users. Each step is audited."""
 
-from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
 from dictionaries.files import InputError
 from portal.accounts.models import User
-from portal.accounts.users import password_link
+from portal.accounts.users import new_user, password_link
 from portal.audit.models import record
 from portal.projects.managing import hand_over_projects
 
 
 @transaction.atomic
 def create_user(by: User, username: str, email: str = "", *, admin: bool = False) -> User:
-    user = User(username=username, email=email, is_staff=admin)
-    user.set_unusable_password()
-    try:
-        user.full_clean(validate_constraints=False, validate_unique=False)
-        user.save()
-    except ValidationError as error:
-        raise InputError(" ".join(error.messages)) from error
-    except IntegrityError:
-        raise InputError(f"The name {username} is taken.") from None
-    user.start_project(user.username)
+    user = new_user(username, email, admin=admin)
     record(by, "added", f"the {'admin' if admin else 'user'} {user}")
     return user
 

@@ -16,13 +16,7 @@ class User(AbstractUser):
     """An admin (`is_staff`) manages what is shared, but does not see other projects' jobs."""
 
     class Meta:
-        constraints = (
-            models.UniqueConstraint(
-                Lower("username"),
-                name="one_user_a_name",
-                violation_error_message="That name is taken, in other capitals.",
-            ),
-        )
+        constraints = (models.UniqueConstraint(Lower("username"), name="one_user_a_name"),)
 
     def projects_as(self, least: Role) -> models.QuerySet["Project"]:
         """Where this user has that role or a higher one, in the order joined."""

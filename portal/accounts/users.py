@@ -5,11 +5,13 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.db import transaction
+from django.core.exceptions import ValidationError
+from django.db import IntegrityError, transaction
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlsafe_base64_encode
 
+from dictionaries.files import InputError
 from portal.accounts.digests import digest_of, new_secret
 from portal.accounts.models import ApiToken, User
 
@@ -30,15 +32,24 @@ sign_in_tokens, password_tokens = _LinkTokens("sign-in"), _LinkTokens("password"
 
 
 @transaction.atomic
-def add_user(name: str, *, admin: bool = False) -> User:
-    """A user with no password and a project of their own. One who exists keeps what they have."""
-    user = User.objects.filter(username=name).first()
-    if user is None:
-        user = User(username=name)
-        user.set_unusable_password()
-        user.full_clean()
+def new_user(username: str, email: str = "", *, admin: bool = False) -> User:
+    """A user with no password and a project of their own."""
+    user = User(username=username, email=email, is_staff=admin)
+    user.set_unusable_password()
+    try:
+        user.full_clean(validate_constraints=False, validate_unique=False)
         user.save()
-        user.start_project(name)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from error
+    except IntegrityError:
+        raise InputError(f"The name {username} is taken.") from None
+    user.start_project(user.username)
+    return user
+
+
+def add_user(name: str, *, admin: bool = False) -> User:
+    """For the command line. One who exists keeps what they have, and is reopened if closed."""
+    user = User.objects.filter(username=name).first() or new_user(name)
     user.is_active, user.is_staff = True, user.is_staff or admin
     user.save(update_fields=["is_active", "is_staff"])
     return user

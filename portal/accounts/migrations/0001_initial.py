@@ -192,9 +192,7 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="user",
             constraint=models.UniqueConstraint(
-                django.db.models.functions.text.Lower("username"),
-                name="one_user_a_name",
-                violation_error_message="That name is taken, in other capitals.",
+                django.db.models.functions.text.Lower("username"), name="one_user_a_name"
             ),
         ),
         migrations.AddConstraint(

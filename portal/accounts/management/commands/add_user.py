@@ -1,8 +1,8 @@
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from dictionaries.files import InputError
 from portal.accounts.users import add_user, issue_token, sign_in_link
 
 
@@ -11,12 +11,14 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name")
-        parser.add_argument("--admin", action="store_true", help="Let them manage dictionaries.")
+        parser.add_argument(
+            "--admin", action="store_true", help="Let them manage users and dictionaries."
+        )
 
     def handle(self, *args: Any, name: str, admin: bool, **options: Any) -> None:
         try:
             user = add_user(name, admin=admin)
-        except ValidationError as error:
-            raise CommandError(" ".join(error.messages)) from error
+        except InputError as error:
+            raise CommandError(error) from error
         self.stdout.write(f"A sign-in link for {name}, which works once:\n{sign_in_link(user)}")
         self.stdout.write(f"An API token:\n{issue_token(user, 'From add_user')}")
