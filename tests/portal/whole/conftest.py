@@ -1,4 +1,5 @@
 import threading
+from contextlib import closing
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
 
@@ -29,8 +30,9 @@ def site():
 
     def application(*request):
         connections["default"] = database
-        with turn:
-            return list(portal(*request))
+        # A file left open would end its request when collected, in some later test.
+        with turn, closing(portal(*request)) as response:
+            return list(response)
 
     portal = get_wsgi_application()
     database.inc_thread_sharing()
