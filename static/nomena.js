@@ -88,6 +88,7 @@
   }
 
   if (!one("#view")) return;
+  htmx.config.defaultSettleDelay = 0; // or a quick key would press a button that htmx has yet to wire
   const prompt = one("#concepts .prompt");
   const isQueue = Boolean(one(".queue"));
   const keys = { j: () => step(1), k: () => step(-1), m: add };
