@@ -84,7 +84,7 @@ def _panel(
 
 
 def _found(releases: Iterable[Release], query: str) -> dict[str, Any]:
-    concepts = search.search_all(releases, query, _FOUND) if query else []
+    concepts = search.search_all(releases, query, _FOUND)[:_FOUND] if query else []
     return {"query": query, "found": [(c, search.matched_synonym(c, query)) for c in concepts]}
 
 

@@ -19,7 +19,7 @@ from portal.overviews.selection import Selection
 AXES = ("plant", "disease")
 SCOPES = ("sentence", "abstract")
 SORTS = (*AXES, "documents", "association")
-MAX_MEETINGS = 20_000_000  # of a plant and a disease; 200,000 abstracts have about a million
+MAX_MEETINGS = 20_000_000  # of a plant and a disease, since each takes memory to count
 _POSITION_BITS = 24
 
 

@@ -15,6 +15,8 @@ from portal.overviews.index import Index, index_of
 from portal.releases.models import Concept
 from portal.releases.search import resolve, search_all
 
+_SEARCHED = 500  # of a release's best matches for what is typed
+
 
 class Selection:
     def __init__(self, job: Job, filters: Filters) -> None:
@@ -47,7 +49,8 @@ class Selection:
 
     def suggestions(self, typed: str, most: int = 8) -> list[Concept]:
         """The concepts by that name or id that the job has mentions of, or of descendants of."""
-        return search_all(self.job.releases(), typed, most, self.index.terms.with_ancestors)
+        found, used = search_all(self.job.releases(), typed, _SEARCHED), self.index.terms.lineages
+        return [concept for concept in found if concept.identifier in used][:most]
 
     @cached_property
     def sure(self) -> Array:

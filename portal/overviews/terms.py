@@ -60,8 +60,9 @@ class Terms:
         return found
 
     @cached_property
-    def with_ancestors(self) -> list[str]:
-        return [id_ for name, own in self.hierarchies.items() for id_ in own.above(self.ids(name))]
+    def lineages(self) -> set[str]:
+        """The ids of the concepts and their ancestors."""
+        return {id_ for name, own in self.hierarchies.items() for id_ in own.above(self.ids(name))}
 
     def below(self, concept: Term) -> Array:
         """For each term, whether it is the concept or a descendant."""

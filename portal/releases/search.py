@@ -51,13 +51,9 @@ def spellings_of_id(typed: str) -> list[str]:
     return [typed, *(f"{prefix}:{found[1].upper()}" for prefix in named or _PREFIXES)]
 
 
-def search(
-    release: Release, query: str, limit: int = 50, among: list[str] | None = None
-) -> list[Concept]:
+def search(release: Release, query: str, limit: int = 50) -> list[Concept]:
     """An id's concept, then whole names, then names that start so, then any with all the words."""
-    resolved = resolve(Release.objects.filter(pk=release.pk), spellings_of_id(query)).values()
-    by_id = [concept for concept in resolved if among is None or concept.identifier in among]
-    concepts = release.concepts.filter(Q() if among is None else Q(identifier__any=among))
+    by_id = resolve(Release.objects.filter(pk=release.pk), spellings_of_id(query)).values()
     by_name: list[Concept] = []
     if words := _words(query):
         fit = Case(
@@ -69,17 +65,16 @@ def search(
             default=5,
         )
         every_word = (Q(search__contains=f" {word}") for word in words.split()[:_MOST_WORDS])
-        by_name += concepts.filter(*every_word).order_by(fit, Length("name"), "pk")[:limit]
+        by_name += release.concepts.filter(*every_word).order_by(fit, Length("name"), "pk")[:limit]
     return list(dict.fromkeys([*by_id, *by_name]))[:limit]
 
 
-def search_all(
-    releases: Iterable[Release], query: str, limit: int, among: list[str] | None = None
-) -> list[Concept]:
+def search_all(releases: Iterable[Release], query: str, each: int) -> list[Concept]:
     """Whole names first, and then each release's best in turn."""
-    ranked = [found for own in releases for found in enumerate(search(own, query, limit, among))]
-    ranked.sort(key=lambda found: (searchable([query]) not in found[1].search, found[0]))
-    return [concept for _, concept in ranked[:limit]]
+    ranked = [found for own in releases for found in enumerate(search(own, query, each))]
+    whole = searchable([query])
+    ranked.sort(key=lambda found: (whole not in found[1].search, found[0]))
+    return [concept for _, concept in ranked]
 
 
 def matched_synonym(concept: Concept, query: str) -> str:
