@@ -57,11 +57,6 @@ def viewer(owner):
 
 
 @pytest.fixture
-def teammate(editor):
-    return editor
-
-
-@pytest.fixture
 def outsider():
     return add_user("outsider")
 

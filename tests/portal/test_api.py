@@ -69,10 +69,8 @@ def test_what_is_not_text_makes_only_its_own_document_invalid(api):
 
 
 @pytest.mark.parametrize("path", ["", "documents/", "export/jsonl/"])
-def test_a_job_is_visible_only_within_its_project(
-    job, path, call, client, teammate, outsider, admin
-):
-    clients = [call(teammate), call(outsider), call(admin), client]
+def test_a_job_is_visible_only_within_its_project(job, path, call, client, editor, outsider, admin):
+    clients = [call(editor), call(outsider), call(admin), client]
     assert [c.get(job + path).status_code for c in clients] == [200, 404, 404, 401]
 
 

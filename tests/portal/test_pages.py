@@ -27,19 +27,17 @@ def job(owner, work):
 
 @pytest.mark.parametrize("page", JOB_PAGES)
 def test_a_job_is_visible_only_within_its_project(
-    job, page, browse, client, owner, teammate, outsider, admin
+    job, page, browse, client, owner, editor, outsider, admin
 ):
     address = job.get_absolute_url() + page
-    statuses = [
-        browse(user).get(address).status_code for user in (owner, teammate, outsider, admin)
-    ]
+    statuses = [browse(user).get(address).status_code for user in (owner, editor, outsider, admin)]
     assert statuses == [200, 200, 404, 404]
     assert client.get(address).url.startswith("/account/sign-in/")
 
 
 @pytest.mark.parametrize("address", ["/", "/jobs/"])
-def test_lists_leave_out_other_projects_jobs(job, address, browse, teammate, outsider):
-    assert "Private work" in browse(teammate).get(address).text
+def test_lists_leave_out_other_projects_jobs(job, address, browse, editor, outsider):
+    assert "Private work" in browse(editor).get(address).text
     assert "No jobs yet" in browse(outsider).get(address).text
 
 
