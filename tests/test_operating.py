@@ -12,6 +12,7 @@ import zipfile
 from importlib.metadata import packages_distributions
 
 import pytest
+from filelock import FileLock
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -19,6 +20,7 @@ from dictionaries.files import InputError
 from nomena.launcher import workers
 from nomena.launcher.backups import check_backup
 from nomena.launcher.children import Child, clear_leftovers, wait_until
+from nomena.launcher.servers import Servers, shared
 from nomena.launcher.workers import QUEUES, plan
 from portal.home import FORMAT, Home
 from tests.live.installs import ROOT
@@ -76,6 +78,18 @@ def test_a_home_of_a_newer_format_is_refused_and_left_as_it_is(tmp_path):
     assert os.listdir(tmp_path) == ["format"]
 
 
+def test_a_command_waits_for_a_portal_that_is_starting(tmp_path):
+    portal, home = Portal(tmp_path), Home(tmp_path).create()
+    servers = Servers({name: os.environ[name] for name in ("DATABASE_URL", "REDIS_URL")})
+    command, pipes = portal.command("manage", "check"), {"stderr": subprocess.PIPE, "text": True}
+    with FileLock(tmp_path / "lock"):
+        waiting = subprocess.Popen(command, env=portal.environment, **pipes)
+        assert waiting.stderr.readline().startswith("Waiting for")
+        with shared(home, servers):
+            waiting.communicate(timeout=120)
+    assert (waiting.returncode, (tmp_path / "postgres").exists()) == (0, False)
+
+
 def test_a_backup_of_a_mistyped_home_is_refused_and_makes_nothing(tmp_path):
     assert "nothing to back up" in Portal(tmp_path / "hoem").run("backup", tmp_path).stderr
     assert os.listdir(tmp_path) == []
@@ -84,20 +98,22 @@ def test_a_backup_of_a_mistyped_home_is_refused_and_makes_nothing(tmp_path):
 @pytest.mark.parametrize(
     ("manifest", "damage", "cause"),
     [
-        ({"format": FORMAT + 1, "migrations": []}, b"dump", "newer release"),
-        ({"format": FORMAT, "migrations": ["jobs.9999_later"]}, b"dump", "newer release"),
-        ({"format": FORMAT, "migrations": []}, b"DUMP", "damaged"),
-        ({}, b"dump", "not a backup"),
+        ({"format": FORMAT + 1}, b"dump", "newer release"),
+        ({"migrations": ["jobs.9999_later"]}, b"dump", "newer release"),
+        ({"postgres": 18}, b"dump", "needs PostgreSQL 18"),
+        ({}, b"DUMP", "damaged"),
+        ({"format": None}, b"dump", "not a backup"),
     ],
 )
 def test_a_backup_that_is_newer_or_damaged_is_refused(tmp_path, manifest, damage, cause):
+    sound = {"format": FORMAT, "postgres": 15, "migrations": []}
     with zipfile.ZipFile(path := tmp_path / "backup.zip", "w") as archive:
-        archive.writestr("nomena.json", json.dumps(manifest))
+        archive.writestr("nomena.json", json.dumps(sound | manifest))
         archive.writestr("secret-key", "key")
         archive.writestr("database.dump", "the dump")
     path.write_bytes(path.read_bytes().replace(b"the dump", b"the " + damage))
     with pytest.raises(InputError, match=cause):
-        check_backup(path)
+        check_backup(path, 15)
 
 
 def test_every_library_that_the_code_imports_is_declared_and_pinned():

@@ -26,7 +26,7 @@ _MANIFEST, _DUMP, _KEY, _FILES = "nomena.json", "database.dump", "secret-key", "
 
 def write_backup(path: Path) -> None:
     """The portal may be running. The file is private, and appears whole or not at all."""
-    manifest = {"format": FORMAT, "migrations": sorted(applied_migrations())}
+    manifest = {"format": FORMAT, "postgres": _major(), "migrations": sorted(applied_migrations())}
     with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.") as draft:
         with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
             archive.writestr(_MANIFEST, json.dumps(manifest, indent=2))
@@ -57,7 +57,7 @@ def restore_backup(path: Path) -> None:
     """Into an empty database only, and only once the whole file is known to be sound."""
     if connection.introspection.table_names():
         raise InputError("The database is not empty. Restore into a new home, or a new database.")
-    check_backup(path)
+    check_backup(path, _major())
     with zipfile.ZipFile(path) as archive:
         for member in archive.infolist():
             if member.filename.startswith(_FILES):
@@ -74,16 +74,22 @@ def restore_backup(path: Path) -> None:
         cursor.execute("ANALYZE")
 
 
-def check_backup(path: Path) -> None:
+def check_backup(path: Path, postgres: int) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = json.loads(archive.read(_MANIFEST))
             if manifest["format"] > FORMAT or set(manifest["migrations"]) - known_migrations():
                 raise InputError(f"{path} was made by a newer release of Nomena.")
+            if manifest["postgres"] > postgres:
+                raise InputError(f"{path} needs PostgreSQL {manifest['postgres']} or later.")
             if archive.testzip() or not {_DUMP, _KEY} <= set(archive.namelist()):
                 raise zipfile.BadZipFile
     except (zipfile.BadZipFile, zlib.error, KeyError, TypeError, json.JSONDecodeError):
         raise InputError(f"{path} is not a backup of Nomena, or it is damaged.") from None
+
+
+def _major() -> int:
+    return connection.get_database_version()[0]
 
 
 @contextmanager
@@ -94,7 +100,7 @@ def _client(name: str, *options: str, **pipes: Any) -> Iterator[Any]:
     environment = dict(os.environ)
     if password := address.pop("password", None):
         environment["PGPASSWORD"] = str(password)
-    program = postgres_client(name, connection.get_database_version()[0])
+    program = postgres_client(name, _major())
     command = [str(program), *options, "--no-password", "--dbname", make_dsn(**address)]
     with tempfile.TemporaryFile() as errors:
         with (

@@ -18,8 +18,8 @@ from portal.home import Home
 def run_workers(home: Home, workers: list[Worker]) -> None:
     if missing := [name for name in SHARED_SETTINGS if not os.environ.get(name)]:
         raise InputError(
-            f"Set {' and '.join(missing)}. A worker needs the portal's database (DATABASE_URL), "
-            "its broker (REDIS_URL) and its folder of files (NOMENA_FILES)."
+            f"Set {', '.join(missing)}. A worker needs the portal's database, its broker and its "
+            "folder of files."
         )
     with supervising.until_interrupted() as stack:
         connect(servers := stack.enter_context(start_servers(home)))

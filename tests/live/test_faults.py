@@ -209,7 +209,8 @@ def little_room(portal, disk):
         resource.prlimit(portal.process.pid, resource.RLIMIT_FSIZE, (2**18, limits[1]))
         yield
         resource.prlimit(portal.process.pid, resource.RLIMIT_FSIZE, limits)
-        os.kill(portal.pid("worker-admin"), signal.SIGTERM)  # it was started under the limit
+        limited = portal.pid("worker-admin")
+        eventually(lambda: not is_alive(limited))
 
 
 def test_the_disk_fills_during_an_import(portal, api, disk, mid_job):
