@@ -8,6 +8,8 @@ from contextlib import suppress
 from celery import signals
 from django.conf import settings
 from django.db import Error as DatabaseError
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from redis import RedisError
 
 from portal.leases import LEASE
@@ -19,12 +21,22 @@ from worker.background import repeat
 _LINGER = 2 * LEASE.total_seconds()  # seconds that a worker on call stays without work
 
 
+def _keep_alive(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """If this host vanishes in a transaction, Postgres frees its locks in 25 s, not in hours."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5;"
+            "SET tcp_keepalives_count = 3; SET tcp_user_timeout = 25000"
+        )
+
+
 class Life:
     def __init__(self, name: str, queues: list[Queue]) -> None:
         self._name, self._queues = name, queues
         self._counted = 0
 
     def begin(self) -> None:
+        connection_created.connect(_keep_alive)
         signals.task_prerun.connect(lambda task_id, **_: activity.tasks.add(task_id), weak=False)
         signals.task_postrun.connect(
             lambda task_id, **_: activity.tasks.discard(task_id), weak=False

@@ -82,7 +82,10 @@ def outcome(api, job):
     ended = finished(api, f"jobs/{job}/")
     lines = api.get(f"jobs/{job}/export/jsonl/").text.splitlines()
     documents = [(d["id"], d["abbreviations"], d["mentions"]) for d in map(json.loads, lines)]
-    return {"status": ended["status"], "counts": ended["counts"], "documents": documents}
+    concepts = api.get(f"jobs/{job}/concepts/").json()["results"]
+    return {"documents": documents, "concepts": concepts} | {
+        key: ended[key] for key in ("status", "counts")
+    }
 
 
 @pytest.fixture(scope="module")
