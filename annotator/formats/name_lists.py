@@ -70,10 +70,13 @@ def read_names(file: IO[bytes], name: str, types: Sequence[str], column: str = "
     top = next((at for at, cells in enumerate(rows[:HEADER_WITHIN]) if len(cells) > 1), 0)
     rows = [cells + [""] * (width - len(cells)) for cells in rows]
     if (place := _headed(rows[top], types, column.strip())) is not None:
-        names = NameList(rows[top], rows[top + 1 :], place)
+        header, rows = rows[top], rows[top + 1 :]
+    elif (place := _only_column_of_words(rows)) == _headed(rows[0], types, ""):
+        header, *rows = rows  # not a title, but the only heading
     else:
-        place = _only_column_of_words(rows)
-        names = NameList(["name" if at == place else "" for at in range(width)], rows, place)
+        header = ["name" if at == place else "" for at in range(width)]
+    # With every heading filled in, the list reads the same when it is written out and sent again.
+    names = NameList([cell or f"column {at}" for at, cell in enumerate(header, 1)], rows, place)
     if not any(names.names):
         raise InputError(f"The column “{names.header[place]}” holds no names.")
     if len(longest := max(names.names, key=len)) > MAX_NAME_LENGTH:
@@ -87,7 +90,7 @@ def _headed(cells: list[str], types: Sequence[str], column: str) -> int | None:
     """The place of the names, if the cells are a header."""
     if column:
         numbers = {str(place + 1): place for place in range(len(cells))}
-        places = numbers | {cell.casefold(): place for place, cell in enumerate(cells)}
+        places = {cell.casefold(): place for place, cell in enumerate(cells)} | numbers
         if column.casefold() not in places:
             raise InputError(f"There is no column “{column}”. {_listed(cells)}")
         return places[column.casefold()]

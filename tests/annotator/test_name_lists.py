@@ -21,6 +21,8 @@ def read(content, name="", types=BOTH, column=""):
         ("gout\n\n Asthma, Bronchial \ndisease\n", "", {}),
         ("Name\ngout\nAsthma, Bronchial\ndisease\n", "list.csv", {}),
         ("1\tgout\n2\tAsthma, Bronchial\n3\tdisease\n", "", {}),
+        ("Name\t\ngout\t1\nAsthma, Bronchial\t2\ndisease\t3\n", "", {}),
+        ("Name\t1\ngout\t4\nAsthma, Bronchial\t5\ndisease\t6\n", "", {"column": "1"}),
         ("My list\nCode;Diagnosis\nA;gout\nB;Asthma, Bronchial\nC;disease\n", "list.csv", {}),
         (
             workbook([["Plant", "Disease"], *(["leek", n] for n in NAMES)]),
@@ -34,7 +36,10 @@ def read(content, name="", types=BOTH, column=""):
         ),
         (workbook([["Site", "Complaint"], *(["Ward", n] for n in NAMES)]), "", {"column": "2"}),
     ],
-    ids=["pasted", "one column", "no header", "titled", "by type", "by heading", "by number"],
+    ids=[
+        *("pasted", "one column", "no header", "one heading", "numbers as headings"),
+        *("titled", "by type", "by heading", "by number"),
+    ],
 )
 def test_the_column_of_names_is_found(content, name, options):
     assert read(content, name, **options).names == NAMES

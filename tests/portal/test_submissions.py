@@ -154,6 +154,23 @@ def test_a_choice_that_cannot_be_used_is_refused(api, newer):
         assert api.post(JOBS, GOUT | choice).status_code == 400
 
 
+def downloaded(browser, page):
+    sent_again = dict(re.findall(r'type="hidden" name="(names|column)" value="([^"]*)"', page.text))
+    fields = {name: unescape(value) for name, value in sent_again.items()}
+    fields |= {"types": ["disease", "plant"], "format": "xlsx"}
+    download = browser.post("/names/", fields).getvalue()
+    return CalamineWorkbook.from_filelike(io.BytesIO(download)).get_sheet_by_index(0).to_python()
+
+
+@pytest.mark.parametrize("header", ["", "Name\n", "Name\t1\n"])
+def test_a_download_has_the_names_that_the_page_showed(browser, answering, header):
+    page = browser.post("/names/", {"names": f"{header}garlic\t12\nonion\t13", "types": ["plant"]})
+    assert [row[:4] for row in downloaded(browser, page)[1:]] == [
+        ["garlic", "12", "plant", "NCBITaxon:4682"],
+        ["onion", "13", "plant", "NCBITaxon:4679"],
+    ]
+
+
 def test_a_column_of_names_comes_back_with_concepts_and_downloads(browser, answering):
     sheet = workbook([["Code", "Name"], ["=A", "podagra"], ['B "b"', "garlic"], ["C", "<b>qzxv"]])
     types = ["disease", "plant"]
@@ -161,11 +178,7 @@ def test_a_column_of_names_comes_back_with_concepts_and_downloads(browser, answe
     assert "podagra Gout MESH:D006073 disease" in words(page)
     assert "<b>" not in page.text
 
-    sent_again = dict(re.findall(r'type="hidden" name="(names|column)" value="([^"]*)"', page.text))
-    fields = {name: unescape(value) for name, value in sent_again.items()}
-    download = browser.post("/names/", fields | {"types": types, "format": "xlsx"}).getvalue()
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(download)).get_sheet_by_index(0).to_python()
-    assert [row[:4] for row in rows[1:]] == [
+    assert [row[:4] for row in downloaded(browser, page)[1:]] == [
         ["=A", "podagra", "disease", "MESH:D006073"],
         ['B "b"', "garlic", "plant", "NCBITaxon:4682"],
         ["C", "<b>qzxv", "", ""],
