@@ -1,5 +1,8 @@
 """A job's reviewed documents as a gold corpus."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
 from django.core.exceptions import PermissionDenied
 from msgspec.structs import replace
 
@@ -33,7 +36,20 @@ def save_corpus(
         raise InputError("No document of this job is marked as reviewed yet.")
     credit = "Predicted by Nomena, then reviewed in this portal."
     project = None if shared else job.project
-    return store_corpus(name, list(documents.values()), user, project, credit=credit)[0]
+    named_apart = list(_with_own_ids(documents.values()))
+    return store_corpus(name, named_apart, user, project, credit=credit)[0]
+
+
+def _with_own_ids(documents: Iterable[tuple[str, Document]]) -> Iterator[tuple[str, Document]]:
+    """A job's files may repeat an id, but evaluations tell a split's documents apart by it."""
+    seen = Counter[tuple[str, str]]()
+    for split, document in documents:
+        id_ = document.id
+        while seen[split, id_]:
+            seen[split, document.id] += 1
+            id_ = f"{document.id} ({seen[split, document.id]})"
+        seen[split, id_] = 1
+        yield split, replace(document, id=id_)
 
 
 def _as_gold(annotated: AnnotatedDocument) -> Document:

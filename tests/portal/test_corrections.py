@@ -6,11 +6,13 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from annotator.documents import Document
 from annotator.entity_types import ENTITY_TYPES
 from portal.corpora.models import Corpus
 from portal.corrections.deciding import decide, undo
+from portal.corrections.saving import save_corpus
 from portal.jobs import results
-from portal.jobs.submission import rerun
+from portal.jobs.submission import rerun, submit
 from portal.overviews.counts import all_concept_counts
 from portal.overviews.filters import Filters
 from portal.overviews.selection import Selection
@@ -177,6 +179,17 @@ def test_reviewed_documents_become_a_corpus_of_their_project(
     assert seen == [200, 404, 404]
     assert "Ours" not in browse(admin).get("/corpora/").text + browse(admin).get("/audit/").text
     assert [call(user).delete(address).status_code for user in (viewer, editor)] == [403, 204]
+
+
+def test_documents_that_share_an_id_stay_apart_in_a_corpus(owner):
+    texts = [*TEXTS, "Asthma."]
+    job = annotate(submit(owner, map(Document, ["1", "1 (2)", "1", "1"], texts)))
+    for position in range(1, 5):
+        decide(job, owner, "review", position)
+    saved = save_corpus(job, owner, "Ours", "test").documents.order_by("pk")
+    assert [(row.identifier, row.text) for row in saved] == list(
+        zip(["1", "1 (2)", "1 (3)", "1 (4)"], texts, strict=True)
+    )
 
 
 def test_only_an_owner_shares_a_corpus_with_everyone(job, api, owner, outsider, call):
