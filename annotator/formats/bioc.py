@@ -86,7 +86,8 @@ def from_json(value: dict[str, Any], place: int) -> Record:
     titled = parts and str(parts[0].infons.get("type")).lower() in ("title", "front")
     title = (parts[0].text or "") if titled else ""
     date = document.infons.get("year") or (parts and parts[0].infons.get("year")) or document.date
-    return dated(Document(str(document.id).strip(), text, title, tuple(spans)), date)
+    id_ = str(document.id).strip() or str(place)
+    return dated(Document(id_, text, title, tuple(spans)), date)
 
 
 def _spans(part: _Passage, text: str, shift: int) -> Iterator[Span]:

@@ -6,7 +6,7 @@ from typing import IO
 import msgspec
 
 from annotator.formats import bioc, jsonl, pubannotation
-from annotator.formats.records import Record
+from annotator.formats.records import BadRecord, Record
 from dictionaries.files import InputError, as_text
 
 # Unlike the other formats, one JSON value is read whole.
@@ -37,7 +37,11 @@ def read(file: IO[bytes]) -> Iterator[Record]:
 
 
 def read_values(values: Iterable[object]) -> Iterator[Record]:
-    return (from_json(value, place, "Document") for place, value in enumerate(values, 1))
+    for place, value in enumerate(values, 1):
+        try:
+            yield from_json(value, place, "Document")
+        except UnicodeEncodeError:  # Python's own JSON parser lets half a surrogate pair through
+            yield BadRecord(str(place), f"Document {place} holds something that is not text.")
 
 
 def from_json(value: object, place: int, unit: str) -> Record:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
@@ -17,11 +17,11 @@ from portal.overviews import appearances, counts
 from portal.overviews.evidence import by_document, passages
 from portal.overviews.filters import FiltersSerializer, LevelsSerializer, levels_from, parameters
 from portal.overviews.pairs import (
-    AXES,
     Cooccurrence,
     PairSerializer,
     ScopeSerializer,
     SortSerializer,
+    asked_pair,
 )
 
 _PAIRING = (LevelsSerializer, ScopeSerializer)
@@ -104,9 +104,7 @@ class OverviewCalls(JobCalls):
     def concept(self, request: Request, pk: str, concept_id: str) -> Response:
         """Where a concept appears in the job and its project, and in which spellings."""
         selection = self.selection()
-        [term] = selection.named([concept_id])
-        if not term.type:
-            raise Http404("The job's releases have no such concept.")
+        term = selection.concept_or_404(concept_id)
         found = term._asdict() | appearances.in_project(term, selection.job)._asdict()
         return Response(ConceptUseSerializer(found).data)
 
@@ -137,8 +135,7 @@ class OverviewCalls(JobCalls):
     def evidence(self, request: Request, pk: str) -> Response:
         """The documents in which a plant and a disease co-occur, with their sentences."""
         selection, query = self.selection(), request.query_params
-        asked = parameters(PairSerializer, query)
-        rows = Cooccurrence.asked(selection, query).evidence(*(asked[axis] for axis in AXES))
+        rows = Cooccurrence.asked(selection, query).evidence(*asked_pair(selection, query))
         listed: Any = by_document(selection.index, rows)
         found: Any = self.paginate_queryset(listed)
         documents = results.rows_at(selection.job, [own.position for own in found])

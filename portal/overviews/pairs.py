@@ -36,6 +36,11 @@ class PairSerializer(serializers.Serializer[Any]):
     disease = serializers.CharField(max_length=100, help_text="Its id.")
 
 
+def asked_pair(selection: Selection, query: QueryDict) -> list[Term]:
+    asked = parameters(PairSerializer, query)
+    return [selection.concept_or_404(asked[axis]) for axis in AXES]
+
+
 class Pair(NamedTuple):
     plant: str
     plant_name: str
@@ -166,11 +171,11 @@ class Cooccurrence:
             axes.append([grouping.groups[at] for at in top])
         return axes[0], axes[1], list(Listing(np.flatnonzero(shown), self._pair))
 
-    def evidence(self, plant: str, disease: str) -> Array:
+    def evidence(self, plant: Term, disease: Term) -> Array:
         """The rows of the mentions that make up a pair."""
         selection = self.selection
         sides = [
-            selection.within(selection.naming(selection.counted(axis) & grouping.holding(id_)))
-            for axis, grouping, id_ in zip(AXES, self._groupings, (plant, disease), strict=True)
+            selection.within(selection.naming(selection.counted(axis) & grouping.holding(term.id)))
+            for axis, grouping, term in zip(AXES, self._groupings, (plant, disease), strict=True)
         ]
         return np.concatenate(self._together(*sides))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
+from django.http import Http404
 
 from portal.corrections.models import reviewed_positions
 from portal.jobs.models import Job
@@ -32,9 +33,15 @@ class Selection:
 
     @cached_property
     def concepts(self) -> list[Term]:
-        return self.named(self.filters.concept)
+        return self._named(self.filters.concept)
 
-    def named(self, ids: Sequence[str]) -> list[Term]:
+    def concept_or_404(self, concept_id: str) -> Term:
+        [term] = self._named([concept_id])
+        if not term.type:
+            raise Http404("The job's releases have no such concept.")
+        return term
+
+    def _named(self, ids: Sequence[str]) -> list[Term]:
         """The concepts of some ids. One that the job's releases lack has no type."""
         if not ids:
             return []

@@ -3,7 +3,7 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.http import Http404, HttpResponse, StreamingHttpResponse
+from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from django.utils.http import urlencode
 
@@ -16,7 +16,7 @@ from portal.overviews import appearances, counts, drawing
 from portal.overviews.evidence import by_document
 from portal.overviews.filters import Filters, levels_from, parameters
 from portal.overviews.hierarchy import LEVELS
-from portal.overviews.pairs import AXES, SCOPES, SORTS, Cooccurrence, PairSerializer, SortSerializer
+from portal.overviews.pairs import AXES, SCOPES, SORTS, Cooccurrence, SortSerializer, asked_pair
 from portal.overviews.selection import Selection
 from portal.pages import page_of, query_of
 from portal.releases import search
@@ -76,9 +76,7 @@ def suggestions(request: SignedIn, job_id: UUID) -> HttpResponse:
 
 @of_selection
 def concept(request: SignedIn, selection: Selection, concept_id: str) -> HttpResponse:
-    [term], job = selection.named([concept_id]), selection.job
-    if not term.type:
-        raise Http404
+    term, job = selection.concept_or_404(concept_id), selection.job
     others = (other.id for other in selection.concepts if other.type != term.type)
     own = Selection(job, replace(selection.filters, concept=(*others, term.id), type=""))
     ranked = {name: counts.concept_counts(own, name) for name in own.types}
@@ -122,12 +120,9 @@ def pair_map(request: SignedIn, selection: Selection) -> HttpResponse:
 
 @of_selection
 def evidence(request: SignedIn, selection: Selection) -> HttpResponse:
-    found, asked = (
-        Cooccurrence.asked(selection, request.GET),
-        parameters(PairSerializer, request.GET),
-    )
-    plant, disease = selection.named([asked[axis] for axis in AXES])
-    page = page_of(request, by_document(selection.index, found.evidence(plant.id, disease.id)), 20)
+    found = Cooccurrence.asked(selection, request.GET)
+    plant, disease = asked_pair(selection, request.GET)
+    page = page_of(request, by_document(selection.index, found.evidence(plant, disease)), 20)
     context = {
         "options": (*_LEVELS, "scope", *AXES),
         "scope": found.scope,

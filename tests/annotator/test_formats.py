@@ -234,6 +234,11 @@ def test_a_file_that_cannot_be_read_is_refused_with_its_cause(content, cause):
         read(content)
 
 
+def test_a_bioc_document_with_a_blank_id_is_known_by_its_place():
+    [document] = read('{"documents": [{"id": " ", "passages": [{"offset": 0, "text": "Gout."}]}]}')
+    assert (document.id, document.text) == ("1", "Gout.")
+
+
 def test_bioc_annotations_hold_where_a_passages_own_offset_is_wrong():
     marked = {"text": "gout", "locations": [{"offset": 31, "length": 4}]}
     passages = [

@@ -61,11 +61,13 @@ def test_a_file_is_sent_as_multipart(api):
 
 
 def test_what_is_not_text_makes_only_its_own_document_invalid(api):
-    body = (
-        r'{"documents": [{"text": "a\u0000"}, {"text": "\ud800"}, {"id": "\ud800", "text": "a"}]}'
-    )
+    documents = [
+        *({"text": "a\0"}, {"text": "\ud800"}, {"id": "\ud800", "text": "a"}),
+        *({"\ud800": 1, "text": "a"}, {"id": 1, "passages": [{"offset": "\ud800"}]}),
+    ]
+    body = json.dumps({"documents": documents})
     job = api.post(JOBS, body, content_type="application/json").json()
-    assert (job["status"], job["counts"]["failed"]) == ("done", 3)
+    assert (job["status"], job["counts"]["failed"]) == ("done", 5)
 
 
 @pytest.mark.parametrize("path", ["", "documents/", "export/jsonl/"])

@@ -11,6 +11,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from annotator.documents import Document
+from portal.jobs.chunks import cancel
 from portal.jobs.submission import submit
 from portal.overviews.hierarchy import hierarchy_of
 from portal.releases.models import Concept
@@ -182,6 +183,18 @@ def test_evidence_is_the_sentences_that_have_the_pair(get):
     ]
 
 
+def test_evidence_follows_an_old_id(get):
+    Concept.objects.filter(identifier=GOUT).update(alternative_ids=["OMIM:1"])
+    assert columns(get(f"evidence/?plant={GARLIC}&disease=OMIM:1"), "position") == [(1,)]
+
+
+@pytest.mark.parametrize("plant", ["NCBITaxon:0", "a%0Ab"])
+def test_an_unknown_concept_has_no_evidence(job, get, browse, viewer, plant):
+    asked = f"evidence/?plant={plant}&disease={GOUT}"
+    assert get(asked).status_code == 404
+    assert browse(viewer).get(f"{job.get_absolute_url()}map/{asked}").status_code == 404
+
+
 def test_the_tables_are_spreadsheets(get):
     def rows(path):
         text = get(path).getvalue().decode("utf-8-sig")
@@ -256,3 +269,26 @@ def test_a_job_with_nothing_to_count_has_its_pages(owner, browse, texts):
     evidence = f"map/evidence/?plant={GARLIC}&disease={GOUT}"
     for page in ("overview/", "map/", "review/", f"concepts/{GOUT}/", evidence):
         assert browse(owner).get(address + page).status_code == 200
+
+
+@pytest.mark.parametrize("records", [[], [Document("1", "Gout.")]], ids=["search", "documents"])
+def test_a_job_that_was_cancelled_before_it_began_has_every_view(owner, browse, call, records):
+    cancel(job := submit(owner, records, query="gout"))
+    filters = f"?concept={GOUT}&q=gout&reviewed=1&min_score=0.5&plant_level=genus"
+    both = [f"concepts/{GOUT}/", "export/csv/", "corrections/"]
+    pair = f"evidence/?plant={GARLIC}&disease={GOUT}"
+    for client, address, views in (
+        (
+            browse(owner),
+            job.get_absolute_url(),
+            ["", "overview/", "map/", "review/", f"map/{pair}"],
+        ),
+        (
+            call(owner),
+            f"/api/v1/jobs/{job.pk}/",
+            ["documents/", "concepts/", "pairs/", "queue/", pair],
+        ),
+    ):
+        for view in (*both, *views):
+            for asked in (view, view if "?" in view else view + filters):
+                assert client.get(address + asked).status_code == 200, asked
