@@ -1,13 +1,13 @@
 """What views share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header, urlencode
 from django.utils.text import slugify
 
@@ -48,21 +48,21 @@ def errors_as_messages(request: HttpRequest) -> Iterator[None]:
         messages.error(request, str(error))
 
 
+def writer_or_404(writers: Mapping[str, Writer[_Content]], format_name: str) -> Writer[_Content]:
+    if format_name not in writers:
+        raise Http404(f"The formats are {', '.join(writers)}.")
+    return writers[format_name]
+
+
 def download(
-    pieces: Iterable[str] | Iterable[bytes], name: str, ending: str, content_type: str
-) -> StreamingHttpResponse:
-    file_name = f"{slugify(name.replace('.', ' '))[:60] or 'export'}.{ending}"
-    return StreamingHttpResponse(
-        pieces,
-        content_type=content_type,
-        headers={"Content-Disposition": content_disposition_header(True, file_name) or ""},
-    )
-
-
-def download_as(
     writer: Writer[_Content], content: _Content, name: str, provenance: Provenance | None = None
 ) -> StreamingHttpResponse:
-    return download(writer.write(content, provenance), name, writer.ending, writer.content_type)
+    file_name = f"{slugify(name.replace('.', ' '))[:60] or 'export'}.{writer.ending}"
+    return StreamingHttpResponse(
+        writer.write(content, provenance),
+        content_type=writer.content_type,
+        headers={"Content-Disposition": content_disposition_header(True, file_name) or ""},
+    )
 
 
 class _ManyFilesInput(forms.FileInput):

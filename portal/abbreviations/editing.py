@@ -4,22 +4,20 @@ from collections.abc import Iterable
 from typing import IO, Any
 
 from django.db import transaction
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.template.defaultfilters import pluralize
 
 from annotator.abbreviation_table import TableEntry
-from annotator.formats import tables
 from annotator.formats.abbreviation_tables import COLUMNS, read_entries
-from annotator.formats.writers import WRITERS
+from annotator.formats.writers import TABLE_WRITERS
 from dictionaries.files import InputError
 from dictionaries.folding import fold
 from portal.abbreviations.models import Entry, Table
 from portal.accounts.models import User
 from portal.audit.models import record
 from portal.bulk import insert_rows
-from portal.pages import download
+from portal.pages import download, writer_or_404
 
-SEPARATORS = {"tsv": "\t", "csv": ","}
 _SHOWN = 500  # of a report's duplicates, and of its conflicts
 
 
@@ -90,10 +88,8 @@ def delete_table(table: Table, user: User) -> None:
 
 
 def export_table(table: Table, format_name: str) -> StreamingHttpResponse:
-    if format_name not in SEPARATORS:
-        raise Http404(f"The formats are {', '.join(SEPARATORS)}.")
-    lines = tables.lines([COLUMNS, *table.entries.current().plain()], SEPARATORS[format_name])
-    return download(lines, table.name, format_name, WRITERS[format_name].content_type)
+    writer = writer_or_404(TABLE_WRITERS, format_name)
+    return download(writer, [COLUMNS, *table.entries.current().plain()], table.name)
 
 
 def _next_version(table: Table) -> int:

@@ -3,18 +3,18 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.formats.abbreviation_tables import entry_of
-from annotator.formats.writers import WRITERS
+from annotator.formats.writers import TABLE_WRITERS
 from portal.abbreviations import editing
 from portal.abbreviations.models import Entry, Table
 from portal.api.authentication import caller
+from portal.api.exports import FORMAT, export_schema
 from portal.api.replies import validated
 from portal.api.shared import QUERY, SharedViewSet
 from portal.pages import query_of
@@ -47,15 +47,8 @@ class TableViewSet(SharedViewSet[Table]):
     def perform_destroy(self, instance: Table) -> None:
         editing.delete_table(instance, caller(self.request))
 
-    @extend_schema(
-        parameters=[
-            OpenApiParameter("format_name", location="path", enum=list(editing.SEPARATORS))
-        ],
-        responses={
-            (200, WRITERS[name].media_type): OpenApiTypes.STR for name in editing.SEPARATORS
-        },
-    )
-    @action(detail=True, url_path=r"export/(?P<format_name>\w+)")
+    @export_schema(TABLE_WRITERS)
+    @action(detail=True, url_path=f"export/{FORMAT}")
     def export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
         """The current entries, as a spreadsheet."""
         return editing.export_table(self.get_object(), format_name)

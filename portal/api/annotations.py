@@ -3,8 +3,7 @@
 from typing import Any
 
 from django.http import StreamingHttpResponse
-from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -13,9 +12,10 @@ from rest_framework.response import Response
 from annotator.entity_types import ENTITY_TYPES
 from annotator.formats import jsonl
 from annotator.formats.name_lists import MAX_NAME_LENGTH, MAX_NAMES, NameList, read_names
-from annotator.formats.records import MAX_CHARACTERS
+from annotator.formats.records import MAX_CHARACTERS, MAX_ID_LENGTH
 from annotator.formats.writers import TABLE_WRITERS
 from portal.abbreviations.models import Table
+from portal.api.exports import export_schema
 from portal.api.replies import validated
 from portal.jobs.setups import current_setups
 from portal.queue import ask
@@ -63,7 +63,7 @@ class AnnotatedDocumentSerializer(serializers.Serializer[Any]):
 
 class TextSerializer(serializers.Serializer[Any]):
     text = serializers.CharField(trim_whitespace=False, max_length=MAX_CHARACTERS)
-    id = serializers.CharField(default="1", max_length=200)
+    id = serializers.CharField(default="1", max_length=MAX_ID_LENGTH)
     abbreviation_table = table_field()
 
 
@@ -120,11 +120,7 @@ def normalize(request: Request) -> Response:
     )
 
 
-@extend_schema(
-    request=NamesSerializer,
-    parameters=[OpenApiParameter("format_name", location="path", enum=list(TABLE_WRITERS))],
-    responses={(200, writer.media_type): OpenApiTypes.BINARY for writer in TABLE_WRITERS.values()},
-)
+@export_schema(TABLE_WRITERS, request=NamesSerializer)
 @api_view(["POST"])
 def export_linked_names(request: Request, format_name: str) -> StreamingHttpResponse:
     """A list of names as a spreadsheet, with ranked concepts beside its own columns."""

@@ -19,7 +19,7 @@ from portal.api.annotations import AnnotatedDocumentSerializer
 from portal.api.authentication import caller
 from portal.api.changes import ChangeSerializer, changes_reply
 from portal.api.corrections import CorrectionCalls
-from portal.api.job_calls import FORMAT, export_schema
+from portal.api.exports import FORMAT, export_schema
 from portal.api.overviews import OverviewCalls
 from portal.api.replies import NumberedPages, Pages, validated
 from portal.api.submissions import CreatesJobs
@@ -157,7 +157,7 @@ class JobViewSet(CreatesJobs, ListModelMixin, RetrieveModelMixin, OverviewCalls,
             ]
         )
 
-    @export_schema(WRITERS)
+    @export_schema(WRITERS, FiltersSerializer)
     @action(detail=True, url_path=f"export/{FORMAT}")
     def export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
         """The annotated documents with their corrections, streamed."""

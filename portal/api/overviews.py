@@ -10,7 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.formats.writers import TABLE_WRITERS
-from portal.api.job_calls import FORMAT, JobCalls, export_schema
+from portal.api.exports import FORMAT, export_schema
+from portal.api.job_calls import JobCalls
 from portal.api.replies import NumberedPages, paged
 from portal.jobs import exports, results
 from portal.overviews import appearances, counts
@@ -90,7 +91,7 @@ class OverviewCalls(JobCalls):
         found = counts.all_concept_counts(self.selection(), levels_from(request.query_params))
         return paged(request, found, ConceptCountSerializer)
 
-    @export_schema(TABLE_WRITERS, LevelsSerializer)
+    @export_schema(TABLE_WRITERS, FiltersSerializer, LevelsSerializer)
     @action(detail=True, url_path=f"concepts/export/{FORMAT}")
     def concepts_export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
         """The table of concepts, as a spreadsheet."""
@@ -119,7 +120,7 @@ class OverviewCalls(JobCalls):
         sort = parameters(SortSerializer, request.query_params)["sort"]
         return paged(request, found.pairs(sort), PairCountSerializer)
 
-    @export_schema(TABLE_WRITERS, *_PAIRING, SortSerializer)
+    @export_schema(TABLE_WRITERS, FiltersSerializer, *_PAIRING, SortSerializer)
     @action(detail=True, url_path=f"pairs/export/{FORMAT}")
     def pairs_export(self, request: Request, pk: str, format_name: str) -> StreamingHttpResponse:
         """The table of pairs, as a spreadsheet."""

@@ -3,49 +3,40 @@
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from itertools import chain
-from typing import TypeVar
 
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 
 from annotator.formats.provenance import identified
-from annotator.formats.writers import TABLE_WRITERS, WRITERS, Writer
+from annotator.formats.writers import TABLE_WRITERS, WRITERS
 from portal.jobs.models import Setup
 from portal.jobs.results import annotated_documents
 from portal.overviews.counts import ConceptCount, all_concept_counts
 from portal.overviews.pairs import Cooccurrence, Pair
 from portal.overviews.selection import Selection
-from portal.pages import download_as
-
-_Content = TypeVar("_Content")
+from portal.pages import download, writer_or_404
 
 
 def export_documents(selection: Selection, format_name: str) -> StreamingHttpResponse:
     found = annotated_documents(selection.job, selection.positions)
     documents = map(selection.filters.narrowed, found)
-    writer = _writer(WRITERS, format_name)
-    return download_as(writer, documents, selection.job.name, _provenance(selection))
+    writer = writer_or_404(WRITERS, format_name)
+    return download(writer, documents, selection.job.name, _provenance(selection))
 
 
 def export_concepts(
     selection: Selection, levels: Mapping[str, str], format_name: str
 ) -> StreamingHttpResponse:
-    writer = _writer(TABLE_WRITERS, format_name)
+    writer = writer_or_404(TABLE_WRITERS, format_name)
     rows = chain([ConceptCount._fields], all_concept_counts(selection, levels))
     name = f"concepts of {selection.job.name}"
-    return download_as(writer, rows, name, _provenance(selection, levels))
+    return download(writer, rows, name, _provenance(selection, levels))
 
 
 def export_pairs(found: Cooccurrence, sort: str, format_name: str) -> StreamingHttpResponse:
-    writer = _writer(TABLE_WRITERS, format_name)
+    writer = writer_or_404(TABLE_WRITERS, format_name)
     provenance = _provenance(found.selection, found.levels) | {"same": found.scope}
     rows = chain([Pair._fields], found.pairs(sort))
-    return download_as(writer, rows, f"pairs of {found.selection.job.name}", provenance)
-
-
-def _writer(writers: Mapping[str, Writer[_Content]], format_name: str) -> Writer[_Content]:
-    if format_name not in writers:
-        raise Http404(f"The formats are {', '.join(writers)}.")
-    return writers[format_name]
+    return download(writer, rows, f"pairs of {found.selection.job.name}", provenance)
 
 
 def provenance_of(setups: Iterable[Setup]) -> dict[str, str]:

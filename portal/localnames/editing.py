@@ -1,12 +1,13 @@
 """Adding and removing local names. Each edit makes one new version, or fails whole."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import IO
 
 from django.db import transaction
+from django.http import StreamingHttpResponse
 
-from annotator.formats import tables
 from annotator.formats.local_name_tables import COLUMNS, read_local_names
+from annotator.formats.writers import TABLE_WRITERS
 from annotator.keys import name_key
 from annotator.local_names import Action, LocalName
 from dictionaries.files import InputError
@@ -15,6 +16,7 @@ from portal.audit.models import record
 from portal.bulk import insert_rows
 from portal.localnames.checking import Checker
 from portal.localnames.models import StoredLocalName
+from portal.pages import download
 from portal.releases.managing import lock_type
 from portal.releases.models import Release
 from portal.releases.search import resolve
@@ -55,10 +57,9 @@ def remove_name(row: StoredLocalName, user: User) -> None:
         record(user, "removed", f"{_described(name)} ({row.type} version {version})")
 
 
-def export_names(entity_type: str) -> Iterator[str]:
-    return tables.lines(
-        [COLUMNS, *StoredLocalName.objects.filter(type=entity_type).current().names()], ","
-    )
+def export_names(entity_type: str) -> StreamingHttpResponse:
+    names = StoredLocalName.objects.filter(type=entity_type).current().names()
+    return download(TABLE_WRITERS["csv"], [COLUMNS, *names], f"local {entity_type} names")
 
 
 def _described(name: LocalName) -> str:

@@ -5,12 +5,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from annotator.entity_types import ENTITY_TYPES
-from annotator.formats.writers import WRITERS
 from annotator.local_names import Action, LocalName
 from portal.accounts.requests import SignedIn, admin_only
 from portal.localnames import editing
 from portal.localnames.models import StoredLocalName
-from portal.pages import download, errors_as_messages, errors_on, page_of, query_of
+from portal.pages import errors_as_messages, errors_on, page_of, query_of
 from portal.releases.models import Release
 from portal.releases.search import resolve
 
@@ -102,5 +101,4 @@ def remove(request: SignedIn, entity_type: str, name_id: int) -> HttpResponse:
 
 
 def export(request: SignedIn, entity_type: str) -> StreamingHttpResponse:
-    lines = editing.export_names(_known(entity_type))
-    return download(lines, f"local {entity_type} names", "csv", WRITERS["csv"].content_type)
+    return editing.export_names(_known(entity_type))

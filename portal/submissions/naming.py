@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 import msgspec
-from django.http import Http404, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 
 from annotator.documents import Link
 from annotator.formats.name_lists import NameList
 from annotator.formats.writers import TABLE_WRITERS
 from portal.jobs.exports import provenance_of
 from portal.jobs.setups import current_setups
-from portal.pages import download_as
+from portal.pages import download, writer_or_404
 from portal.queue import ask
 
 
@@ -25,7 +25,6 @@ def link_names(names: Sequence[str], types: Sequence[str]) -> dict[str, list[Lin
 
 
 def export_names(names: NameList, types: Sequence[str], format_name: str) -> StreamingHttpResponse:
-    if not (writer := TABLE_WRITERS.get(format_name)):
-        raise Http404(f"The formats are {', '.join(TABLE_WRITERS)}.")
+    writer = writer_or_404(TABLE_WRITERS, format_name)
     rows = names.beside(link_names(names.names, types))
-    return download_as(writer, rows, "linked-names", provenance_of(current_setups(types)))
+    return download(writer, rows, "linked-names", provenance_of(current_setups(types)))

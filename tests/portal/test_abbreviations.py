@@ -55,10 +55,10 @@ def test_an_edit_holds_for_new_jobs_only(table, keeper, owner, linked):
     assert "jobs refer to it" in keeper.delete(f"{TABLES}{table.pk}/").json()["detail"]
 
 
-@pytest.mark.parametrize("ending", ["tsv", "csv"])
+@pytest.mark.parametrize("ending", ["tsv", "csv", "xlsx"])
 def test_an_export_keeps_text_as_text_and_reads_back(table, keeper, tmp_path, ending):
     export = keeper.get(f"{TABLES}{table.pk}/export/{ending}/").getvalue()
     (tmp_path / "export").write_bytes(export)
     call_command("import_abbreviations", "Copy", tmp_path / "export")
-    assert b"'=QY" in export
+    assert ending == "xlsx" or b"'=QY" in export
     assert Table.objects.get(name="Copy").entries.plain() == table.entries.plain()
