@@ -1,4 +1,4 @@
-"""What the import commands share."""
+"""What the portal's commands share."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from django.core.management.base import BaseCommand, CommandError
 from dictionaries.files import InputError
 
 
-class ImportCommand(BaseCommand):
+class PortalCommand(BaseCommand):
     """It runs in this process, returns when it is done, and reports bad input in one line."""
 
     def execute(self, *args: Any, **options: Any) -> Any:

@@ -1,7 +1,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
@@ -17,7 +16,7 @@ from portal.api.authentication import caller
 from portal.api.replies import NumberedPages, paged, validated
 from portal.api.shared import QUERY, SharedViewSet
 from portal.corpora import importing as corpora
-from portal.corpora.models import KEEPERS, Corpus, CorpusDocument
+from portal.corpora.models import Corpus, CorpusDocument
 from portal.corpora.reports import report
 from portal.pages import query_of
 from portal.unlabeled import importing as collections
@@ -69,8 +68,6 @@ class CorpusViewSet(SharedViewSet[Corpus]):
         return accepted(corpora.start_import(caller(request), **given))
 
     def perform_destroy(self, instance: Corpus) -> None:
-        if not instance.deletable_by(caller(self.request)):
-            raise PermissionDenied(KEEPERS)
         corpora.delete_corpus(instance, caller(self.request))
 
     @extend_schema(responses=OpenApiTypes.OBJECT)

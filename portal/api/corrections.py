@@ -17,12 +17,10 @@ from portal.api.corpora import CorpusSerializer
 from portal.api.job_calls import JobCalls
 from portal.api.replies import NumberedPages, Pages, validated
 from portal.corrections import deciding, saving
-from portal.corrections.models import Correction, Decision
+from portal.corrections.models import MAX_PLACE, Correction, Decision
 from portal.corrections.queue import OrderSerializer, Queue
 from portal.jobs import results
 from portal.overviews.filters import FiltersSerializer, parameters
-
-_MOST = 2**31 - 1
 
 
 class CorrectionSerializer(serializers.ModelSerializer[Correction]):
@@ -43,11 +41,13 @@ class DecisionSerializer(serializers.Serializer[Any]):
         Decision.choices,
         help_text="`review` accepts a whole document, and says that it is complete.",
     )
-    position = serializers.IntegerField(min_value=1, max_value=_MOST, help_text="The document's.")
+    position = serializers.IntegerField(
+        min_value=1, max_value=MAX_PLACE, help_text="The document's."
+    )
     type = serializers.ChoiceField(list(ENTITY_TYPES), required=False)
-    start = serializers.IntegerField(min_value=0, max_value=_MOST, required=False)
+    start = serializers.IntegerField(min_value=0, max_value=MAX_PLACE, required=False)
     end = serializers.IntegerField(
-        min_value=0, max_value=_MOST, required=False, help_text="To add."
+        min_value=0, max_value=MAX_PLACE, required=False, help_text="To add."
     )
     concepts = serializers.ListField(
         child=serializers.CharField(max_length=100),

@@ -117,6 +117,7 @@ class ReleaseViewSet(SharedViewSet[Release]):
     @extend_schema(responses=ConceptSerializer(many=True))
     @action(detail=True, url_path=f"{_CONCEPT}/children", pagination_class=NumberedPages)
     def children(self, request: Request, pk: str, concept_id: str) -> Response:
+        """The concepts directly below one."""
         concept = self._concept(concept_id)
         return paged(request, search.children(concept), ConceptSerializer, release=concept.release)
 

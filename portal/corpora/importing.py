@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotator.documents import Document
@@ -95,6 +96,8 @@ def _row(corpus: Corpus, split: str, document: Document) -> dict[str, object]:
 
 @transaction.atomic
 def delete_corpus(corpus: Corpus, user: User) -> None:
+    if not corpus.deletable_by(user):
+        raise PermissionDenied("Only admins delete shared corpora, and only editors a project's.")
     if corpus.evaluations.exists():
         raise InputError(f"“{corpus}” cannot be deleted. Evaluations refer to it.")
     _record(user, "deleted", corpus)

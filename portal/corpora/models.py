@@ -16,7 +16,6 @@ from dictionaries.vocabulary import Vocabulary
 from portal.accounts.models import Project, Role, User
 
 PMID = r"^\d{5,9}$"  # a shorter number is more likely a corpus's own numbering
-KEEPERS = "Only an admin can delete a shared corpus, and only its editors a project's."
 
 
 def fingerprint(text: str) -> str:

@@ -1,6 +1,5 @@
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,11 +8,11 @@ from django.views.decorators.http import require_POST
 from annotator.evaluation.corpora import PUBLIC_CORPORA, SPLITS
 from portal.accounts.requests import SignedIn, admin_only
 from portal.corpora import importing
-from portal.corpora.models import KEEPERS, Corpus
+from portal.corpora.models import Corpus
 from portal.corpora.reports import Gold, report
 from portal.highlights import highlight
 from portal.pages import FilesField, errors_as_messages, page_of, query_of
-from portal.releases.models import Release
+from portal.releases.models import active_releases
 
 
 class ImportForm(forms.Form):
@@ -49,13 +48,9 @@ def import_corpus(request: SignedIn) -> HttpResponse:
     return corpora(request, form)
 
 
-def _active() -> list[Release]:
-    return list(Release.objects.filter(active=True).order_by("type"))
-
-
 def corpus(request: SignedIn, corpus_id: int) -> HttpResponse:
     shown = get_object_or_404(Corpus.objects.visible_to(request.user), pk=corpus_id)
-    context = {"corpus": shown, "report": report(shown), "releases": _active()}
+    context = {"corpus": shown, "report": report(shown), "releases": active_releases()}
     deletable = shown.deletable_by(request.user)
     return render(request, "corpora/corpus.html", context | {"deletable": deletable})
 
@@ -73,15 +68,15 @@ def documents(request: SignedIn, corpus_id: int) -> HttpResponse:
         listed.append((row, highlight(row.text, row.title, mentions), concepts.items()))
     context = {"corpus": shown, "query": query, "split": split, "splits": SPLITS, "page": page}
     return render(
-        request, "corpora/documents.html", context | {"documents": listed, "releases": _active()}
+        request,
+        "corpora/documents.html",
+        context | {"documents": listed, "releases": active_releases()},
     )
 
 
 @require_POST
 def delete(request: SignedIn, corpus_id: int) -> HttpResponse:
     chosen = get_object_or_404(Corpus.objects.visible_to(request.user), pk=corpus_id)
-    if not chosen.deletable_by(request.user):
-        raise PermissionDenied(KEEPERS)
     with errors_as_messages(request):
         importing.delete_corpus(chosen, request.user)
         messages.success(request, f"“{chosen}” is deleted.")

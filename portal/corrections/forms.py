@@ -3,18 +3,16 @@ from typing import Any
 from django import forms
 
 from annotator.evaluation.corpora import SPLITS
-from portal.corrections.models import Decision
-
-_MOST = 2**31 - 1
+from portal.corrections.models import MAX_PLACE, Decision
 
 
 class DecisionForm(forms.Form):
     """A button gives a `decision`, or a `choice` of a type and then its concepts."""
 
-    position = forms.IntegerField(min_value=1, max_value=_MOST)
+    position = forms.IntegerField(min_value=1, max_value=MAX_PLACE)
     type = forms.CharField(required=False)
-    start = forms.IntegerField(min_value=0, max_value=_MOST, required=False)
-    end = forms.IntegerField(min_value=0, max_value=_MOST, required=False)
+    start = forms.IntegerField(min_value=0, max_value=MAX_PLACE, required=False)
+    end = forms.IntegerField(min_value=0, max_value=MAX_PLACE, required=False)
     decision = forms.ChoiceField(choices=Decision.choices, required=False)
     choice = forms.CharField(required=False, max_length=1000)
     everywhere = forms.BooleanField(required=False)

@@ -4,6 +4,8 @@ from django.urls import reverse
 from portal.accounts.models import User
 from portal.jobs.models import Job
 
+MAX_PLACE = 2**31 - 1  # of a position or an offset, in its column
+
 
 class Decision(models.TextChoices):
     ACCEPT = "accept", "Accepted"

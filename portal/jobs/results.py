@@ -58,7 +58,8 @@ def _changes(
     """How a re-run's results differ from the original's, for the documents annotated in both."""
     if job.rerun_of:
         again = {row.position: (row, result) for row, result in zip(rows, results, strict=True)}
-        earlier = list(job.rerun_of.documents.filter(position__in=again, status="annotated"))
+        annotated = job.rerun_of.documents.filter(status=DocumentStatus.ANNOTATED)
+        earlier = list(annotated.filter(position__in=again))
         for original, before in zip(earlier, load(earlier), strict=True):
             yield from change_rows(*again[original.position], before=before)
 

@@ -1,4 +1,4 @@
-"""How often concepts, spellings and years occur in a selection."""
+"""How often concepts and years occur in a selection."""
 
 from collections.abc import Mapping
 from typing import NamedTuple

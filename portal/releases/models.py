@@ -67,3 +67,7 @@ class Concept(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("concept", args=[self.release_id, self.identifier])
+
+
+def active_releases() -> list[Release]:
+    return list(Release.objects.filter(active=True).order_by("type"))

@@ -20,7 +20,7 @@ from portal.jobs.models import Job
 from portal.jobs.submission import submit
 from portal.pages import errors_on
 from portal.queue import NoWorkerError
-from portal.releases.models import Concept, Release
+from portal.releases.models import Concept, Release, active_releases
 from portal.submissions.forms import NamesForm, SubmissionForm
 from portal.submissions.naming import export_names, link_names
 from portal.submissions.submitting import check_pmids, count_hits, submit_once
@@ -43,7 +43,7 @@ def home(request: SignedIn) -> HttpResponse:
     context |= {
         "form": form,
         "jobs": Job.objects.visible_to(request.user).order_by("-created")[:5],
-        "releases": _active_releases(),
+        "releases": active_releases(),
     }
     return render(request, "submissions/home.html", context)
 
@@ -67,10 +67,6 @@ def _counted(query: str) -> dict[str, Any]:
     return {"hits": hits, "counted": query}
 
 
-def _active_releases() -> list[Release]:
-    return list(Release.objects.filter(active=True).order_by("type"))
-
-
 @require_POST
 def example(request: SignedIn) -> HttpResponse:
     return redirect(submit(request.user, [EXAMPLE], "Example"))
@@ -88,7 +84,7 @@ def understood(request: SignedIn) -> HttpResponse:
 
 def names(request: SignedIn) -> HttpResponseBase:
     form = NamesForm(request.POST, request.FILES) if request.method == "POST" else NamesForm()
-    context: dict[str, Any] = {"form": form, "releases": _active_releases()}
+    context: dict[str, Any] = {"form": form, "releases": active_releases()}
     if form.is_valid():
         with errors_on(form):
             listed, types = form.name_list(), form.cleaned_data["types"]

@@ -40,7 +40,7 @@ def test_the_impact_counts_every_project_and_shows_only_the_callers(
     assert change.pop("example")["left"] == "Two had "
     assert change == CHANGE
     page = browse(admin).get(f"/dictionaries/{newer.pk}/preview/").text
-    assert "3 annotations would change" in page
+    assert "3 mentions would change" in page
     assert "Secret" not in page
 
 

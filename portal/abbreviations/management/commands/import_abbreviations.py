@@ -4,10 +4,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from portal.abbreviations.editing import import_table, summary
-from portal.commands import ImportCommand
+from portal.commands import PortalCommand
 
 
-class Command(ImportCommand):
+class Command(PortalCommand):
     help = "Import an abbreviation table from TSV, CSV or Excel, or add to one."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -1,12 +1,12 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.core.management.base import CommandParser
 
-from dictionaries.files import InputError
 from portal.accounts.users import add_user, issue_token, sign_in_link
+from portal.commands import PortalCommand
 
 
-class Command(BaseCommand):
+class Command(PortalCommand):
     help = "Add a user, or let in one who is locked out. Prints a sign-in link, then an API token."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -16,9 +16,6 @@ class Command(BaseCommand):
         )
 
     def handle(self, *args: Any, name: str, admin: bool, **options: Any) -> None:
-        try:
-            user = add_user(name, admin=admin)
-        except InputError as error:
-            raise CommandError(error) from error
+        user = add_user(name, admin=admin)
         self.stdout.write(f"A sign-in link for {name}, which works once:\n{sign_in_link(user)}")
         self.stdout.write(f"An API token:\n{issue_token(user, 'From add_user')}")

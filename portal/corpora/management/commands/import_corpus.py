@@ -4,12 +4,12 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotator.evaluation.corpora import SPLITS
-from portal.commands import ImportCommand
+from portal.commands import PortalCommand
 from portal.corpora.importing import import_corpus
 from portal.corpora.reports import report
 
 
-class Command(ImportCommand):
+class Command(PortalCommand):
     help = "Import a gold corpus from PubTator, BioC or brat files, or archives of them."
 
     def add_arguments(self, parser: CommandParser) -> None:

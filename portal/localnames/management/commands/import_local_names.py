@@ -4,11 +4,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotator.entity_types import ENTITY_TYPES
-from portal.commands import ImportCommand
+from portal.commands import PortalCommand
 from portal.localnames.editing import import_names
 
 
-class Command(ImportCommand):
+class Command(PortalCommand):
     help = "Add local names from a spreadsheet with the columns Action, Name and Concept."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -4,11 +4,11 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from dictionaries.sources import IMPORTABLE
-from portal.commands import ImportCommand
+from portal.commands import PortalCommand
 from portal.releases import importing, managing
 
 
-class Command(ImportCommand):
+class Command(PortalCommand):
     help = "Import a MEDIC file or an NCBI taxdump as a release."
 
     def add_arguments(self, parser: CommandParser) -> None:

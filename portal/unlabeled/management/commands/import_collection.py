@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from portal.commands import ImportCommand
+from portal.commands import PortalCommand
 from portal.unlabeled.importing import import_collection
 
 
-class Command(ImportCommand):
+class Command(PortalCommand):
     help = "Add JSONL or MEDLINE files to a collection. MEDLINE files fill the article store too."
 
     def add_arguments(self, parser: CommandParser) -> None:
