@@ -159,7 +159,8 @@ def downloaded(browser, page):
     fields = {name: unescape(value) for name, value in sent_again.items()}
     fields |= {"types": ["disease", "plant"], "format": "xlsx"}
     download = browser.post("/names/", fields).getvalue()
-    return CalamineWorkbook.from_filelike(io.BytesIO(download)).get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(download))
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 @pytest.mark.parametrize("header", ["", "Name\n", "Name\t1\n"])
