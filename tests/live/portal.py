@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -83,9 +84,10 @@ def eventually(condition):
 def finished(api, path):
     """Poll until the work at `path` has ended."""
     for _ in range(900):
-        reply = api.get(path)
-        if not reply.is_server_error and reply.json()["status"] not in ("queued", "running"):
-            return reply.json()
+        with suppress(httpx.TransportError):  # a server may be restarting
+            reply = api.get(path)
+            if not reply.is_server_error and reply.json()["status"] not in ("queued", "running"):
+                return reply.json()
         time.sleep(0.2)
     raise AssertionError(f"It does not end: {reply.text}")
 
@@ -97,5 +99,7 @@ def descendants(pid):
 
 
 def is_alive(pid):
-    status = Path(f"/proc/{pid}/status")
-    return status.exists() and "zombie" not in status.read_text()
+    try:
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
