@@ -15,14 +15,18 @@ from rapidfuzz.distance import LCSseq
 from annotator.tokens import Tokens, first_come, split_words
 from dictionaries.folding import fold
 
-_BRACKETED = re.compile(r"[(\[]\s?([^()\[\];]{1,150}?)\s?(?:[)\];]|[,:]\s)")
-_SHORT_FORM = re.compile(r"(?=.*[^\W\d_])\w[\w+&./'\u2010-\u2013-]*(?: [\w+-]+)?")
+# Brackets may hold a subscript of their own, as in "(FEV(1))", and go on after the short form.
+_BRACKETED = re.compile(r"[(\[]\s?((?:[^()\[\];]|(?<=\S)\(\w{1,4}\)){1,150}?)\s?(?:[)\];]|[,:]\s)")
+_AFTER_COMMA = re.compile(r", ([A-Z][A-Za-z\d-]{0,8}[A-Z]s?)\)")  # "(blood-brain barrier, BBB)"
+_SHORT_FORM = re.compile(r"(?=.*[^\W\d_])\w[\w+&.,/()'\u2010-\u2013-]*(?: [\w+/-]+){0,2}")
+# What a chemical's or a gene's name starts with, and its short form leaves out: "2,4-", "c-".
+_LOCANTS = re.compile(r"(?<!\S)(?:(?:\d+'?|[^\W\d_]|alpha|beta|gamma|[Dd]elta|cis|trans)[,-])+$")
 _CLAUSE_END = re.compile(
     r".*(?:[a-z\d)]{3}[.?!]\s(?=[A-Z])|[;:]\s|[(\[](?![^()\[\]]*[)\]]))", re.DOTALL
 )
 _PART = re.compile(r"[^\W_]+")
 _MINOR_WORDS = {"a", "and", "by", "for", "from", "in", "of", "on", "or", "s", "the", "to", "with"}
-_LONGEST_SHORT = 12
+_LONGEST_SHORT = 14
 _LONGEST_LONG = 150
 
 ABBREVIATED_GENUS = re.compile(r"\b([A-Z][a-z]?)\.\s?([a-z]{3,})")
@@ -52,28 +56,38 @@ class Use(NamedTuple):
 
 def find_definitions(text: str) -> list[Definition]:
     """Each short form's first definition, written "long form (LF)" or "LF (long form)"."""
+    found = [_bracketed(text, brackets) for brackets in _BRACKETED.finditer(text)]
+    found += [_long_form_before(m[1], text, m.start()) for m in _AFTER_COMMA.finditer(text)]
     definitions: dict[str, Definition] = {}
-    for brackets in _BRACKETED.finditer(text):
-        inside, opening = brackets[1], brackets.start()
-        reach = max(0, opening - _LONGEST_LONG)
-        if _is_short_form(inside):
-            boundary = _CLAUSE_END.match(text, reach, opening)
-            found = _long_form(inside, text, boundary.end() if boundary else reach, opening)
-        else:
-            before = "".join(text[reach:opening].split()[-1:])
-            acronym = _is_short_form(before) and _has_inner_capital(before)
-            found = _long_form(before, text, *brackets.span(1)) if acronym else None
-            if found and found.start != brackets.start(1):
-                continue
-        if found:
-            definitions.setdefault(found.short, found)
+    for definition in sorted(filter(None, found), key=lambda definition: definition.end):
+        definitions.setdefault(definition.short, definition)
     return list(definitions.values())
 
 
+def _bracketed(text: str, brackets: re.Match[str]) -> Definition | None:
+    inside, opening = brackets[1], brackets.start()
+    attached = text[opening - 1 : opening].isalnum()
+    if _is_short_form(inside) and not (attached and (len(inside) < 3 or inside.islower())):
+        return _long_form_before(inside, text, opening)
+    before = "".join(text[max(0, opening - 2 * _LONGEST_SHORT) : opening].split()[-1:])
+    if _has_inner_capital(before) and _is_short_form(before):
+        found = _long_form(before, text, *brackets.span(1))
+        return found if found and found.start == brackets.start(1) else None
+    return None
+
+
+def _long_form_before(short: str, text: str, end: int) -> Definition | None:
+    reach = max(0, end - _LONGEST_LONG)
+    boundary = _CLAUSE_END.match(text, reach, end)
+    return _long_form(short, text, boundary.end() if boundary else reach, end)
+
+
 def _is_short_form(text: str) -> bool:
-    if not 2 <= len(text) <= _LONGEST_SHORT or not _SHORT_FORM.fullmatch(text):
+    if len(text) > _LONGEST_SHORT or not _SHORT_FORM.fullmatch(text):
         return False
-    return _has_inner_capital(text) or (len(text) <= 5 and text.isalnum())
+    if len(text) == 1:
+        return text.isupper()
+    return _has_inner_capital(text) or (len(text) <= 5 and text.isalnum() and text[0].isalpha())
 
 
 def _has_inner_capital(text: str) -> bool:
@@ -82,20 +96,28 @@ def _has_inner_capital(text: str) -> bool:
 
 def _long_form(short: str, text: str, start: int, end: int) -> Definition | None:
     """The best long form for `short` that ends at `end` and starts no earlier than `start`."""
-    letters = "".join(filter(str.isalpha, fold(short)))
+    letters = "".join(filter(str.isalpha, folded := fold(short)))
     end = start + len(text[start:end].rstrip(' \t\r\n\u00a0"\u201d,'))
     parts = list(_PART.finditer(text, start, end))[-min(len(short) + 5, 2 * len(short) + 1) :]
     words = [fold(part[0]) for part in parts]
+    if len(short) == 1:
+        parts, words = parts[-1:], words[-1:]
     best, best_fit = None, -2.0
     for first in reversed(range(len(parts))):
         if parts[first][0] == short:
             break
+        if words[first][:1] not in folded:
+            continue
         long = text[parts[first].start() : end]
         if len(long) > len(short) + 1 and long.count("(") == long.count(")"):
             fit = _fit(short, letters, words[first:]) - long.count(", ")
             if fit > best_fit:
-                best, best_fit = Definition(short, long, parts[first].start(), end), fit
-    return best
+                best, best_fit = parts[first].start(), fit
+    if best is None or (short[0].isdecimal() and short[0] not in text[start:end]):
+        return None
+    if text[best - 1] in ",-" and (locants := _LOCANTS.search(text, start, best)):
+        best = locants.start()
+    return Definition(short, text[best:end], best, end)
 
 
 def _fit(short: str, letters: str, words: list[str]) -> float:
@@ -107,8 +129,12 @@ def _fit(short: str, letters: str, words: list[str]) -> float:
     opens = numbered or words[0].startswith(letters[0])
     if opens and LCSseq.similarity(letters, "".join(words)) == len(letters):
         return 2 * LCSseq.similarity(letters, initials) - len(initials) + numbered / 2
-    # Some acronyms keep another language's word order: myotonic dystrophy (DM).
-    return 0 if short.isupper() and sorted(letters) == sorted(initials) else -math.inf
+    # Some acronyms keep another language's word order, as in myotonic dystrophy (DM), and some
+    # keep the letter of a word that the text leaves out: insulin-dependent diabetes (IDDM).
+    clipped = len(initials) > 2 and LCSseq.similarity(letters, initials) == len(initials)
+    reordered = sorted(letters) == sorted(initials)
+    fits = reordered or (clipped and opens and len(letters) == len(initials) + 1)
+    return 0 if fits and _has_inner_capital(short) else -math.inf
 
 
 class ShortForms:
@@ -118,7 +144,8 @@ class ShortForms:
             (d.short[:-1] if d.short.endswith("s") else d.short + "s", d) for d in definitions
         ]
         spellings = [(short, d) for short, d in others if _has_inner_capital(short)]
-        spellings += [(d.short, d) for d in definitions]
+        # A lone letter has too many other uses: after "Angus (A)", there is still hepatitis A.
+        spellings += [(d.short, d) for d in definitions if len(d.short) > 1 or not d.in_text]
         self._forms = {form: d for short, d in spellings if (form := tuple(split_words(short)))}
         self._first_words = {form[0] for form in self._forms}
         self._lengths = sorted(set(map(len, self._forms)), reverse=True)

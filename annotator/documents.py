@@ -29,19 +29,19 @@ class Document(Struct, frozen=True):
         return cls(id_, " ".join(filter(None, (title, abstract))), title, spans)
 
 
-class Abbreviation(Struct, frozen=True):
+class Abbreviation(Struct, frozen=True, gc=False):
     short: str
     long: str
 
 
-class Candidate(Struct, frozen=True):
+class Candidate(Struct, frozen=True, gc=False):
     id: str
     name: str
     matched: str  # the concept's name that is closest to the mention
-    score: float
+    score: float  # from the default normalizer, the probability that this concept is right
 
 
-class Link(Struct, frozen=True):
+class Link(Struct, frozen=True, gc=False):
     """The concepts chosen for a name, the ranked candidates, and how they were found."""
 
     method: Method
@@ -53,7 +53,7 @@ class Link(Struct, frozen=True):
         return [c for id_ in self.concepts for c in self.candidates if c.id == id_]
 
 
-class Mention(Struct, frozen=True):
+class Mention(Struct, frozen=True, gc=False):
     """A name found at `text[start:end]` of the unmodified document."""
 
     start: int

@@ -14,7 +14,7 @@ _BRITISH = re.compile(r"[ao](?=e.)|(?<=\w{2}o)u(?=r)")  # anaemia, oedema, tumou
 _JOINERS = {"-", "'", "s"}  # a lone "s" is nearly always a possessive's
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=30_000)
 def word_key(word: str) -> str:
     """A token's part of a key; empty for one that names may have or leave out."""
     key = fold(word)
@@ -26,7 +26,7 @@ def word_key(word: str) -> str:
     return _BRITISH.sub("", singular)
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=30_000)
 def name_key(name: str) -> str:
     """The keys of a name's words and numbers, without its punctuation."""
     return " ".join(filter(str.isalnum, map(word_key, split_words(name))))

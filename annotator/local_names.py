@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 from annotator.documents import Candidate, Link
 from annotator.keys import name_key, word_key
-from annotator.normalization import MAX_CANDIDATES, Normalizer
+from annotator.normalization import MAX_CANDIDATES, NO_CONCEPT, Normalizer
 from annotator.passages import Passage
 from annotator.recognition import Recognizer
 from annotator.tokens import first_come
 from dictionaries.vocabulary import Concept, Vocabulary
 
-_NO_CONCEPT = Link("none", (), ())
 _INSIDE_A_NAME = {"", ",", ".", "/", "(", ")", "+"}
 
 
@@ -116,7 +115,7 @@ class LocalNormalizer(NamedTuple):
 
     def _amended(self, name: str, link: Link) -> Link:
         if self.names.is_blocked(name):
-            return _NO_CONCEPT
+            return NO_CONCEPT
         if not (local := self.names.candidate(name)):
             return link
         others = [candidate for candidate in link.candidates if candidate.id != local.id]

@@ -13,7 +13,7 @@ from annotator.arrays import Arrays
 from dictionaries.files import InputError, checksum
 
 FORMAT = 1
-_INDEX_LAYOUT = 1  # raise it when keys or the arrays of an index change, so that caches are rebuilt
+_INDEX_LAYOUT = 2  # raise it when keys or the arrays of an index change, so that caches are rebuilt
 FILES = ("card.json", "weights.safetensors", "words.json")
 Role = Literal["recognizer", "normalizer"]
 ROLES: tuple[Role, ...] = ("recognizer", "normalizer")

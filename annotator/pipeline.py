@@ -1,95 +1,37 @@
 """The one pipeline that serves the command line, the workers and the evaluations."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
+import msgspec
 import torch
 
 from annotator.abbreviation_table import AbbreviationTable
 from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
-from annotator.entity_types import ENTITY_TYPES, EntityType
-from annotator.local_names import LocalName, LocalNames, LocalNormalizer, LocalRecognizer
-from annotator.models import ROLES, Model
-from annotator.normalization import Normalizer
+from annotator.formats.provenance import Provenance
 from annotator.normalization.linking import link_names, link_spans
-from annotator.normalization.similarity import SimilarityNormalizer
-from annotator.papers import normalizers
-from annotator.papers.mcnn import McnnRecognizer
+from annotator.parallel import in_processes, in_thread
 from annotator.passages import Passage
-from annotator.recognition import Recognizer
-from annotator.recognition.convolutional import ConvolutionalRecognizer
+from annotator.stages import AnyStage
 from annotator.tokens import first_come, tokenize
-from dictionaries.vocabulary import Vocabulary
 
-RECOGNIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Recognizer]] = {
-    "convolutional": ConvolutionalRecognizer.load,
-    "mcnn": McnnRecognizer.load,
-}
-NORMALIZERS: Mapping[str, Callable[[Model, Vocabulary, torch.device, Path | None], Normalizer]] = {
-    "similarity": SimilarityNormalizer.load,
-    "word-vectors": normalizers.load_word_vectors,
-    "dnorm": normalizers.load_dnorm,
-    "priority-lookup": normalizers.load_priority_lookup,
-}
-_BATCH_CHARACTERS = 40_000
+_BATCH_CHARACTERS = {"cpu": 200_000, "cuda": 1_000_000}
 _Spans = list[list[tuple[int, int]]]
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One entity type's vocabulary and models. Each model is loaded when it is first used."""
-
-    type: EntityType
-    vocabulary: Vocabulary
-    recognizer_model: Model
-    normalizer_model: Model
-    device: torch.device
-    cache: Path | None = None  # a folder for the models' indexes of the vocabulary
-
-    @cached_property
-    def recognizer(self) -> Recognizer:
-        model = self.recognizer_model
-        return RECOGNIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
-
-    @cached_property
-    def normalizer(self) -> Normalizer:
-        model = self.normalizer_model
-        return NORMALIZERS[model.card.method](model, self.vocabulary, self.device, self.cache)
-
-
-def stage_with(model: Model, vocabulary: Vocabulary, device: torch.device, cache: Path) -> Stage:
-    """The model, beside the shipped one for the other role."""
-    card = model.card
-    models = {role: Model.shipped(card.type, role) for role in ROLES} | {card.role: model}
-    return Stage(
-        ENTITY_TYPES[card.type],
-        vocabulary,
-        models["recognizer"],
-        models["normalizer"],
-        device,
-        cache,
-    )
-
-
-class LocalStage:
-    """A stage under an installation's local names. It shares the stage's loaded models."""
-
-    def __init__(self, base: Stage, names: Iterable[LocalName]) -> None:
-        self.type, self.vocabulary = base.type, base.vocabulary
-        local = LocalNames(names, base.vocabulary)
-        self.normalizer = LocalNormalizer(base.normalizer, local)
-        self.recognizer = LocalRecognizer(base.recognizer, self.normalizer, local)
-
-
-AnyStage = Stage | LocalStage
+_Finder = Callable[[AnyStage, list[Document], list[Passage]], _Spans]
+_Findings = list[tuple[tuple[Abbreviation, ...], tuple[Mention, ...]]]  # for each document
 
 
 class Annotator:
-    def __init__(self, stages: Iterable[AnyStage], table: AbbreviationTable | None = None) -> None:
-        self._table = table or AbbreviationTable()
+    def __init__(
+        self, stages: Iterable[AnyStage], table: AbbreviationTable | None = None, processes: int = 1
+    ) -> None:
+        """On the CPU, a long input is shared among `processes`. Torch must then have one thread."""
+        self._table, self._processes = table or AbbreviationTable(), processes
         self.stages = {stage.type.name: stage for stage in stages}
+
+    @property
+    def provenance(self) -> Provenance:
+        return {k: v for stage in self.stages.values() for k, v in stage.provenance.items()}
 
     def annotate(self, documents: Iterable[Document]) -> Iterator[AnnotatedDocument]:
         """Find and link the mentions of each document."""
@@ -108,26 +50,62 @@ class Annotator:
         return Passage.of(document.text, self._table.for_document(document.id))
 
     def _run(
-        self,
-        documents: Iterable[Document],
-        find: Callable[[AnyStage, list[Document], list[Passage]], _Spans],
-        read: Callable[[Document], Passage],
+        self, documents: Iterable[Document], find: _Finder, read: Callable[[Document], Passage]
     ) -> Iterator[AnnotatedDocument]:
-        for batch in _batches(documents):
-            passages = list(map(read, batch))
-            found: list[list[Mention]] = [[] for _ in batch]
-            for name, stage in self.stages.items():
-                if any(spans := find(stage, batch, passages)):
-                    links = link_spans(passages, spans, stage.normalizer)
-                    for mentions, own_spans, own_links in zip(found, spans, links, strict=True):
-                        pairs = zip(own_spans, own_links, strict=True)
-                        mentions += (Mention(*span, name, link) for span, link in pairs)
-            for document, passage, mentions in zip(batch, passages, found, strict=True):
-                yield AnnotatedDocument(
-                    document,
+        for batch, findings in self._scheduled(documents, find, read):
+            for document, own in zip(batch, findings, strict=True):
+                yield AnnotatedDocument(document, *own)
+
+    def _scheduled(
+        self, documents: Iterable[Document], find: _Finder, read: Callable[[Document], Passage]
+    ) -> Iterator[tuple[list[Document], _Findings]]:
+        def work(batch: list[Document]) -> _Findings:
+            return self._findings(batch, list(map(read, batch)), find)
+
+        device = max((stage.device.type for stage in self.stages.values()), default="cpu")
+        batches = _batches(documents, _BATCH_CHARACTERS[device])
+        first = list(islice(batches, 2 if self._processes > 1 else 0))
+        batches = chain(first, batches)
+        if device == "cuda":  # the next batch is tokenized while the GPU has this one
+            for batch, passages in in_thread(lambda batch: list(map(read, batch)), batches):
+                yield batch, self._findings(batch, passages, find)
+        elif len(first) < 2:
+            yield from ((batch, work(batch)) for batch in batches)
+        else:
+            for stage in self.stages.values():  # what is loaded before the fork is shared
+                stage.normalizer.knows("")
+                find(stage, [Document("", "")], [Passage.of("")])
+            encode = msgspec.msgpack.encode  # which is faster than pickle
+            for batch, found in in_processes(lambda b: encode(work(b)), batches, self._processes):
+                yield batch, msgspec.msgpack.decode(found, type=_Findings)
+
+    def _findings(self, batch: list[Document], passages: list[Passage], find: _Finder) -> _Findings:
+        """A batch that does not fit in the GPU's memory is halved."""
+        try:
+            found = [_mentions(stage, batch, passages, find) for stage in self.stages.values()]
+            return [
+                (
                     _abbreviations(passage),
-                    tuple(sorted(mentions, key=lambda m: (m.start, m.end))),
+                    tuple(sorted(chain(*own), key=lambda m: (m.start, m.end))),
                 )
+                for passage, *own in zip(passages, *found, strict=True)
+            ]
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise
+        halves = slice(len(batch) // 2), slice(len(batch) // 2, None)
+        return [own for half in halves for own in self._findings(batch[half], passages[half], find)]
+
+
+def _mentions(
+    stage: AnyStage, batch: list[Document], passages: list[Passage], find: _Finder
+) -> list[list[Mention]]:
+    spans = find(stage, batch, passages)
+    links = link_spans(passages, spans, stage.normalizer) if any(spans) else [[] for _ in batch]
+    return [
+        [Mention(*span, stage.type.name, link) for span, link in zip(*own, strict=True)]
+        for own in zip(spans, links, strict=True)
+    ]
 
 
 def _bare_passage(document: Document) -> Passage:
@@ -154,12 +132,12 @@ def _given_spans(stage: AnyStage, documents: list[Document], _: list[Passage]) -
     return [sorted({(s.start, s.end) for s in stage.type.spans(d)}) for d in documents]
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def _batches(documents: Iterable[Document], characters: int) -> Iterator[list[Document]]:
     batch, size = [], 0
     for document in documents:
         batch.append(document)
         size += len(document.text) + 50  # even an empty one takes some room
-        if size >= _BATCH_CHARACTERS:
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:

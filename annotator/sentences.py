@@ -7,7 +7,7 @@ _SHORTENED = "al ca cf cv Dr e.g Fig i.e No sp spp ssp St subsp var viz vs".spli
 _NOT_SHORTENED = "".join(rf"(?<!\b{re.escape(word)}\.)" for word in _SHORTENED)
 _BREAK = re.compile(
     rf"""[.?!](?<!\b[A-Z]\.){_NOT_SHORTENED}["'\u201d\u2019)\]]?(\s++)(?![a-z]++\b(?!-)|[(,;])"""
-    r"|(\n[ \t\r]*+\n\s*+)"
+    r"|(\r?\n[ \t\r]*+\n\s*+)"
 )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -37,6 +38,7 @@ def split_words(text: str) -> list[str]:
     return _TOKEN.findall(text)
 
 
+@lru_cache(maxsize=30_000)
 def vector_key(word: str) -> str:
     """The spelling under which a word has its vector. Long numbers share one."""
     return "000" if len(word) > 2 and word.isdecimal() else fold(word).replace(" ", "")

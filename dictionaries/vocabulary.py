@@ -1,6 +1,7 @@
 """Concepts, and the vocabulary that holds those of one dictionary release."""
 
 import datetime
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -24,7 +25,7 @@ class Vocabulary(Struct, frozen=True, dict=True):
     source: str  # a key of `sources.SOURCES`
     checksum: str  # of the file that it was read from
     date: datetime.date | None
-    concepts: list[Concept]
+    concepts: Sequence[Concept]
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 from annotator.entity_types import ENTITY_TYPES
 from annotator.formats.writers import TABLE_WRITERS, WRITERS, Writer
 from dictionaries.files import InputError
-from nomena.options import ALL_TYPES, Device, Threads, Types, chosen_from, use_threads
+from nomena.options import ALL_TYPES, Device, Threads, Types, chosen_from, cores
 from nomena.progress import progress_bar
 
 _T = TypeVar("_T")
@@ -49,11 +49,12 @@ def annotate(
         from nomena.files import Inputs, write_output
         from nomena.local import load_annotator
 
-        use_threads(threads)
-        annotator = load_annotator(names, medic=medic, taxdump=taxdump, device=device)
+        annotator = load_annotator(
+            names, medic=medic, taxdump=taxdump, device=device, cores=cores(threads)
+        )
         inputs = Inputs(files or (), query.strip(), linking, report)
         results = (annotator.link if linking else annotator.annotate)(inputs)
-        write_output(writer.write(results), output)
+        write_output(writer.write(results, annotator.provenance), output)
     if inputs.skipped:
         raise InputError(f"Records skipped: {inputs.skipped}. All others were written.")
 
@@ -81,10 +82,11 @@ def normalize(
 
     with opened(file) as content:
         listed = read_names(content, file.name, chosen, column)
-    use_threads(threads)
-    annotator = load_annotator(chosen, medic=medic, taxdump=taxdump, device=device)
+    annotator = load_annotator(
+        chosen, medic=medic, taxdump=taxdump, device=device, cores=cores(threads)
+    )
     links = {name: annotator.normalize(listed.names, name) for name in chosen}
-    write_output(writer.write(listed.beside(links)), output)
+    write_output(writer.write(listed.beside(links), annotator.provenance), output)
 
 
 def _writer(

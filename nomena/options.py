@@ -8,10 +8,11 @@ from typer import Option
 
 from annotator.entity_types import ENTITY_TYPES
 
+_MOST_CORES = 8  # past it, one process cannot read and write fast enough for the others
 ALL_TYPES = ",".join(ENTITY_TYPES)
 Types = Annotated[str, Option(help="Entity types, separated by commas.")]
 Device = Annotated[Literal["auto", "cpu", "cuda"], Option(help="auto is CUDA where present.")]
-Threads = Annotated[int | None, Option(min=1, help="CPU threads. The default is one a core.")]
+Threads = Annotated[int | None, Option(min=1, help="CPU cores to use. Else all, up to 8.")]
 
 
 def chosen_from(known: Iterable[str], option: str, hint: str) -> list[str]:
@@ -22,8 +23,13 @@ def chosen_from(known: Iterable[str], option: str, hint: str) -> list[str]:
     return list(dict.fromkeys(asked))
 
 
+def cores(threads: int | None) -> int:
+    import torch
+
+    return threads or min(torch.get_num_threads(), _MOST_CORES)
+
+
 def use_threads(count: int | None) -> None:
     import torch
 
-    if count:
-        torch.set_num_threads(count)
+    torch.set_num_threads(cores(count))

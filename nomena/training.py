@@ -36,6 +36,7 @@ def train(
     score_test: Annotated[
         bool, Option("--score-test", help="Put test scores on the cards too.")
     ] = False,
+    refit: Annotated[bool, Option("--refit", help="Train on the tuning splits too.")] = False,
     quick: Quick = False,
     device: Device = "auto",
     threads: Threads = None,
@@ -53,8 +54,9 @@ def train(
     _start(threads)
     folder = DataFolder(data, quick)
     asked = chosen_from(CORPORA, corpora, "--corpora") if corpora else list(CORPORA)
-    # Other corpora or a quick run make other models, which must not pass for these.
-    variant = "".join(f"-{key}" for key in asked if corpora) + "-quick" * quick
+    flags = " --quick" * quick + " --refit" * refit
+    # Other corpora or flags make other models, which must not pass for these.
+    variant = "".join(f"-{key}" for key in asked if corpora) + flags.replace(" -", "")
     for name in type_names:
         entity_type, recipe = ENTITY_TYPES[name], RECIPES[name]
         if not (keys := [key for key in asked if key in recipe.corpora]):
@@ -65,9 +67,10 @@ def train(
         ]
         work = output / f"work{variant}"
         materials = folder.materials(entity_type, keys, vocabularies, choose_device(device), work)
+        materials = materials.refitted() if refit else materials
         for method in (METHODS[method_name] for method_name in method_names):
             options = f"--methods {method.name} --types {name} --corpora {','.join(keys)}"
-            command = f"nomena train --data DIR --output DIR {options}{' --quick' * quick}"
+            command = f"nomena train --data DIR --output DIR {options}{flags}"
             target = output / f"{name}-{method.name.removeprefix('default-')}{variant}"
             model = train_model(method, materials, target, command)
             if score_test:

@@ -45,6 +45,7 @@ def line_chart(
         return None
     xs = sorted({x for points in series.values() for x in points})
     across, bottom = (xs[0], max(xs[-1], xs[0] + 1)), _TOP + _LINES_HEIGHT
+    x_ticks = [int(x) for x in _ticks(xs) if xs[0] <= x <= xs[-1]] if xs[-1] > 10 else xs
     ticks = _ticks([y for points in series.values() for y in points.values()])
     lines = {
         name: [
@@ -59,7 +60,7 @@ def line_chart(
         [[x, *(points.get(x, "") for points in series.values())] for x in xs],
         height=bottom + 40,
         x_label=x_label,
-        x_ticks=[(x, _place(x, across, _LEFT, _RIGHT)) for x in xs[:: math.ceil(len(xs) / 10)]],
+        x_ticks=[(x, _place(x, across, _LEFT, _RIGHT)) for x in x_ticks],
         y_ticks=[(f"{y:g}", _place(y, ticks, bottom, _TOP)) for y in ticks],
         lines=lines,
     )

@@ -8,7 +8,9 @@ from django.conf import settings
 from annotator.abbreviation_table import AbbreviationTable
 from annotator.devices import choose_device
 from annotator.entity_types import ENTITY_TYPES
-from annotator.pipeline import Annotator, AnyStage, LocalStage, Stage
+from annotator.parallel import collect_rarely
+from annotator.pipeline import Annotator
+from annotator.stages import AnyStage, LocalStage, Stage
 from portal.abbreviations.models import Entry
 from portal.jobs.models import Setup
 from portal.localnames.models import StoredLocalName
@@ -33,6 +35,7 @@ def _stage(setup_id: int) -> AnyStage:
 
 @lru_cache(maxsize=_KEPT)
 def _base_stage(release: Release, recognizer: StoredModel, normalizer: StoredModel) -> Stage:
+    collect_rarely()
     return Stage(
         ENTITY_TYPES[release.type],
         release.vocabulary(),

@@ -52,6 +52,7 @@ def _score_linking(evaluation: Evaluation, annotator: Annotator, gold: list[Docu
     bare = Comparison(list(annotator.link(gold, expand=False)), stage.type, stage.vocabulary)
     evaluation.scores |= linked.link_scores(seen) | {"top1_no_abbreviations": bare.top(1)}
     evaluation.intervals["top1"] = linked.top1_interval()
+    evaluation.curves["reliability"] = linked.reliability()
     for suffix, comparison, expand in (("", linked, True), ("_no_abbreviations", bare, False)):
         names = gold_names(
             gold, stage.vocabulary, stage.normalizer, annotator.passage if expand else None

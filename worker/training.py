@@ -13,7 +13,8 @@ from annotator.devices import choose_device
 from annotator.entity_types import ENTITY_TYPES
 from annotator.methods import METHODS
 from annotator.models import Model
-from annotator.pipeline import Annotator, stage_with
+from annotator.pipeline import Annotator
+from annotator.stages import stage_with
 from annotator.training.materials import NON_COMMERCIAL, Gold, Materials, Point
 from annotator.training.run import train_model
 from dictionaries.files import InputError
@@ -22,6 +23,7 @@ from portal.jobs.example import EXAMPLE
 from portal.leases import LeaseLostError
 from portal.operations.models import Operation
 from portal.operations.running import Outcome
+from portal.outages import is_disk_full, is_outage
 from portal.registry.managing import add_model, unpack_model
 from portal.releases.models import Release
 from portal.unlabeled.models import Collection
@@ -37,8 +39,9 @@ def train(operation: Operation, _: list[Path]) -> Outcome:
         model = train_model(method, _materials(operation, work), work / "model", command)
         with operation.still_held():
             stored = add_model(model, asked["name"], operation.user)
-    except Exception:
-        if operation.held().exists() or Operation.objects.get(pk=operation.pk).finished:
+    except Exception as error:
+        ours = operation.held().exists() or Operation.objects.get(pk=operation.pk).finished
+        if ours and (is_disk_full(error) or not is_outage(error)):
             shutil.rmtree(work)  # it failed or was cancelled, and no other worker has taken it up
         raise
     shutil.rmtree(work)

@@ -124,6 +124,18 @@ class Comparison:
         ]
         return percent(sum(hits), len(hits))
 
+    def reliability(self) -> list[tuple[float, ...]]:
+        """For each tenth of the first candidates' scores: the mean, the share right, the count."""
+        bins = defaultdict(list)
+        for place, link in self.predicted.items():
+            if self.gold.get(place) and link.candidates:
+                score = link.candidates[0].score
+                bins[min(int(score * 10), 9)].append((score, self._is_hit(place, 1)))
+        return [
+            (*(100 * np.mean(own, 0)).round(1).tolist(), len(own))
+            for _, own in sorted(bins.items())
+        ]
+
     def top1_interval(self) -> tuple[float, float]:
         return self._interval(
             (at[0], self._is_hit(at, 1), 1) for at, ids in self.gold.items() if ids

@@ -6,6 +6,7 @@ from typing import Protocol
 from annotator.documents import Link
 
 MAX_CANDIDATES = 10
+NO_CONCEPT = Link("none", (), ())
 
 
 class Normalizer(Protocol):

@@ -1,7 +1,7 @@
 """Mentions that name several concepts at once, such as "lung and ovarian cancer"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, zip_longest
 
 from annotator.documents import Candidate, Link
@@ -11,6 +11,7 @@ _CONJUNCTION = re.compile(r",? (?:and ?/ ?or|and|or) |, |/")
 _COORDINATED = re.compile(r" (?:and|or)\b|[a-z]{3}/[a-z]{3}")
 _MOST_PARTS = 6
 _LONGEST = 200
+_LEEWAY = 0.1  # how much less probable than the whole its parts may be
 
 
 def _readings(name: str) -> Iterator[list[str]]:
@@ -26,13 +27,27 @@ def _readings(name: str) -> Iterator[list[str]]:
     yield [" ".join(part) for part in parts]
 
 
-def split_composite(name: str, whole: Link, normalizer: Normalizer) -> Link:
-    """The link of the best reading as parts, unless the name fits clearly better as a whole."""
-    if whole.method in ("exact", "local") or len(name) > _LONGEST or not _COORDINATED.search(name):
-        return whole
-    best, best_score = whole, whole.candidates[0].score - 0.05 if whole.concepts else 0.0
-    for reading in _readings(" ".join(name.split())):
-        links = normalizer.normalize(reading)
+def split_composites(names: Sequence[str], links: list[Link], normalizer: Normalizer) -> list[Link]:
+    """For each name, the link of its best reading as parts, unless it fits better as a whole."""
+    readings = {
+        name: list(_readings(" ".join(name.split())))
+        for name, whole in zip(names, links, strict=True)
+        if whole.method not in ("exact", "local")
+        if len(name) <= _LONGEST and _COORDINATED.search(name)
+    }
+    parts = [part for own in readings.values() for reading in own for part in reading]
+    linked = dict(zip(parts, normalizer.normalize(parts), strict=True)) if parts else {}
+    return [
+        _best(whole, ([linked[part] for part in reading] for reading in readings[name]))
+        if name in readings
+        else whole
+        for name, whole in zip(names, links, strict=True)
+    ]
+
+
+def _best(whole: Link, readings: Iterable[list[Link]]) -> Link:
+    best, best_score = whole, whole.candidates[0].score - _LEEWAY if whole.concepts else 0.0
+    for links in readings:
         if all(link.concepts for link in links):
             score = sum(link.candidates[0].score for link in links) / len(links)
             if score > best_score:

@@ -1,9 +1,10 @@
 """A vocabulary's names, and those learned from corpora, arranged for exact and nearest search."""
 
 from array import array
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,15 @@ from numpy.typing import NDArray
 from annotator.arrays import Arrays
 from annotator.keys import name_key
 from annotator.names import abbreviated_names, stable_hash
-from annotator.normalization.encoder import encode
-from dictionaries.vocabulary import Vocabulary
+from annotator.normalization.encoder import Encoded, encode
+from annotator.normalization.search import Search
+from dictionaries.vocabulary import Concept, Vocabulary
 
-_BLOCK = 50_000  # names encoded at a time
+_PARENTS = 4  # that are kept of a concept's
 
 
 class LearnedName(NamedTuple):
-    """A corpus's annotators linked `name` to `concept` in `documents` documents."""
+    """A corpus links `name` to `concept` in `documents` documents."""
 
     name: str
     concept: str
@@ -43,40 +45,67 @@ def build_index(
     vocabulary: Vocabulary, learned: Sequence[LearnedName], table: NDArray[np.float32]
 ) -> Arrays:
     # Flat arrays, since an object for each of a taxonomy's million entries would take 500 MB.
-    hashes, bag_hashes, fields, bags = array("Q"), array("Q"), array("i"), []
+    hashes, bag_hashes, fields, keys = array("Q"), array("Q"), array("i"), []
     for name, entry in _entries(vocabulary, learned):
         if key := name_key(name):
             hashes.append(stable_hash(key))
             fields.extend(entry)
             if entry.origin != Origin.ABBREVIATED:
+                keys.append(key)
                 # Word order does not reach the vector, so "Cancer, Breast" would be a duplicate.
-                bags.append(" ".join(sorted(key.split())))
-                bag_hashes.append(stable_hash(f"{entry.row} {bags[-1]}"))
+                bag_hashes.append(stable_hash(f"{entry.row} {sorted(key.split())}"))
 
     codes, entries = np.asarray(hashes), np.asarray(fields).reshape(-1, len(Entry._fields))
-    exact = np.unique(np.c_[codes, entries[:, :2].astype(np.uint64)], axis=0, return_index=True)[1]
-    nearest = np.sort(np.unique(bag_hashes, return_index=True)[1])
-    vectors = np.empty((len(nearest), table.shape[1]), np.float32)
-    for at in range(0, len(nearest), _BLOCK):
-        vectors[at : at + _BLOCK] = encode([bags[i] for i in nearest[at : at + _BLOCK]], table)
+    order = np.lexsort((entries[:, 1], entries[:, 0], codes))
+    repeated = (np.diff(codes[order]) == 0) & ~np.diff(entries[order, :2], axis=0).any(1)
+    exact = order[np.append(True, ~repeated)]
+    searched = np.sort(np.unique(bag_hashes, return_index=True)[1])
     return {
         "hashes": codes[exact],
         "exact": entries[exact],
-        "vectors": vectors,
-        "nearest": entries[entries[:, 1] != Origin.ABBREVIATED][nearest],
+        "searched": entries[entries[:, 1] != Origin.ABBREVIATED][searched],
+        **encode([keys[place] for place in searched], table)._asdict(),
+        **_concept_facts(vocabulary, learned),
     }
 
 
 def _entries(vocabulary: Vocabulary, learned: Sequence[LearnedName]) -> Iterator[tuple[str, Entry]]:
+    """A learned name follows merged ids, and is dropped if this release lacks its concept."""
+    places = defaultdict(list)
+    for place, (_, concept_id, _) in enumerate(learned):
+        places[vocabulary.rows.get(concept_id)].append(place)
     for row, concept in enumerate(vocabulary.concepts):
         for place, name in enumerate(concept.names):
             yield name, Entry(row, Origin.DICTIONARY, place)
+        for place in places.get(row, ()):
+            yield learned[place].name, Entry(row, Origin.LEARNED, place)
     for row, place, name in abbreviated_names(vocabulary):
         yield name, Entry(row, Origin.ABBREVIATED, place)
-    # A learned name follows merged ids, and is dropped if this release lacks its concept.
-    for place, (name, concept_id, _) in enumerate(learned):
-        if concept_id in vocabulary.rows:
-            yield name, Entry(vocabulary.rows[concept_id], Origin.LEARNED, place)
+
+
+def _concept_facts(vocabulary: Vocabulary, learned: Sequence[LearnedName]) -> Arrays:
+    concepts, rows = vocabulary.concepts, vocabulary.rows
+    parents = np.full((len(concepts), _PARENTS), -1, np.int32)
+    for row, concept in enumerate(concepts):
+        own = [rows[id_] for id_ in concept.parents if id_ in rows][:_PARENTS]
+        parents[row, : len(own)] = own
+    popularity = np.zeros(len(concepts), np.int32)
+    for _, concept_id, documents in learned:
+        if concept_id in rows:
+            popularity[rows[concept_id]] += documents
+    children = np.bincount(parents[parents >= 0], minlength=len(concepts))
+    counts = np.log1p(np.c_[popularity, children, [len(concept.synonyms) for concept in concepts]])
+    kinds = np.fromiter(map(_kinds, concepts), (np.bool_, 4), len(concepts))
+    return {"parents": parents, "facts": np.hstack([counts, kinds]).astype(np.float32, "C")}
+
+
+def _kinds(concept: Concept) -> tuple[bool, bool, bool, bool]:
+    supplementary, omim = concept.id.startswith("MESH:C"), concept.id.startswith("OMIM")
+    return supplementary, omim, concept.rank == "species", has_common_name(concept)
+
+
+def has_common_name(concept: Concept) -> bool:
+    return bool(concept.rank) and any(map(str.islower, concept.synonyms))
 
 
 class NameIndex:
@@ -87,31 +116,23 @@ class NameIndex:
         learned: Sequence[LearnedName],
         device: torch.device,
     ) -> None:
-        self._hashes, self._exact = arrays["hashes"], arrays["exact"]
-        self._vectors = torch.from_numpy(arrays["vectors"]).to(device)
-        self._nearest = arrays["nearest"]
         self.concepts, self.learned = vocabulary.concepts, learned
-        self.popularity: Counter[int] = Counter()  # by row: its documents in the corpora
-        for row, _, place in self._exact[self._exact[:, 1] == Origin.LEARNED].tolist():
-            self.popularity[row] += learned[place].documents
+        self.has_taxa = any(concept.rank for concept in islice(self.concepts, 100))
+        self._hashes, self._exact = arrays["hashes"], arrays["exact"]
+        self.entries = arrays["searched"]  # a row for each name that is searched
+        self.names = Encoded(*(arrays[field] for field in Encoded._fields))
+        self.search = Search(self.names.vectors, self.entries[:, 0], device)
+        # A row for each concept. Its first fact is how often the corpora mention it, as a log.
+        self.parents, self.facts = arrays["parents"], arrays["facts"]
+        self.preferred = self.entries[:, 0].searchsorted(np.arange(len(self.concepts)))
 
-    def name(self, entry: Entry) -> str:
-        if entry.origin == Origin.LEARNED:
-            return self.learned[entry.place].name
-        return self.concepts[entry.row].names[entry.place]
+    def name(self, row: int, origin: int, place: int) -> str:
+        if origin == Origin.LEARNED:
+            return self.learned[place].name
+        concept = self.concepts[row]
+        return concept.synonyms[place - 1] if place else concept.name
 
     def exact(self, key: str) -> list[Entry]:
         code = np.uint64(stable_hash(key))
         first, stop = self._hashes.searchsorted(code), self._hashes.searchsorted(code, "right")
         return list(map(Entry._make, self._exact[first:stop].tolist()))
-
-    def nearest(
-        self, vectors: NDArray[np.float32], depth: int
-    ) -> Iterator[Iterator[tuple[Entry, float]]]:
-        """For each vector, the closest names with their cosines."""
-        for queries in torch.from_numpy(vectors).to(self._vectors.device).split(64):
-            found = (queries @ self._vectors.T).topk(min(depth, len(self._vectors))).indices
-            # A matrix product rounds differently for each batch; these sums do not.
-            cosines = (self._vectors[found] * queries[:, None]).sum(2).tolist()
-            for entries, row in zip(self._nearest[found.cpu()].tolist(), cosines, strict=True):
-                yield zip(map(Entry._make, entries), row, strict=True)

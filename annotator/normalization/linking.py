@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from annotator.abbreviations import ABBREVIATED_GENUS
 from annotator.documents import Link
 from annotator.normalization import Normalizer
-from annotator.normalization.composites import split_composite
+from annotator.normalization.composites import split_composites
 from annotator.passages import Passage
 
 _CAPITALIZED = re.compile(r"\b[A-Z][a-z]{2,}")
@@ -20,8 +20,7 @@ _MOST_GENERA = 50  # for each initial; it bounds the work in a very long text
 def link_names(
     names: Sequence[str], normalizer: Normalizer, contexts: Sequence[str] = ()
 ) -> list[Link]:
-    links = zip(names, normalizer.normalize(names, contexts), strict=True)
-    return [split_composite(name, link, normalizer) for name, link in links]
+    return split_composites(names, normalizer.normalize(names, contexts), normalizer)
 
 
 def link_spans(
@@ -55,8 +54,16 @@ class _Reader:
         if short := ABBREVIATED_GENUS.match(name):
             rest = name[short.start(2) :]
             guesses = (f"{genus} {rest}" for genus in self._genera[short[1]][:_MOST_GENERA])
-            name = next(filter(self._knows, guesses), name)
+            # Beside "Solenopsis invicta", "S. richteri" is no plant with that epithet.
+            shortened = self._shortened.get(short[1])
+            name = next(filter(self._knows, guesses), f"{shortened} {rest}" if shortened else name)
         return name, name != written
+
+    @cached_property
+    def _shortened(self) -> dict[str, str]:
+        """The genera that the text both spells out and abbreviates, by their initials."""
+        uses = (use.definition for use in self._passage.uses)
+        return {m[1]: d.long.split()[0] for d in uses if (m := ABBREVIATED_GENUS.match(d.short))}
 
     @cached_property
     def _genera(self) -> dict[str, list[str]]:

@@ -1,84 +1,68 @@
-"""The default normalizer: exact matches first, then the names with the closest vectors."""
+"""The default normalizer: the concepts with the closest names, ranked by what speaks for each."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import zip_longest
+from itertools import groupby, zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
-import msgspec
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from rapidfuzz.fuzz import token_sort_ratio
 
 from annotator.arrays import cached_arrays
 from annotator.documents import Candidate, Link, Method
 from annotator.keys import name_key
 from annotator.models import Model
-from annotator.normalization import MAX_CANDIDATES
-from annotator.normalization.encoder import encode
-from annotator.normalization.index import Entry, LearnedName, NameIndex, Origin, build_index
-from dictionaries.vocabulary import Vocabulary
+from annotator.normalization import MAX_CANDIDATES, NO_CONCEPT
+from annotator.normalization.context import Context, telling_words
+from annotator.normalization.evidence import shortlist
+from annotator.normalization.index import (
+    Entry,
+    LearnedName,
+    NameIndex,
+    Origin,
+    build_index,
+    has_common_name,
+)
+from annotator.normalization.ranker import Ranker, probabilities
+from annotator.normalization.taxa import taxon_readings
+from dictionaries.vocabulary import Concept, Vocabulary
 
-_DEPTH = 128  # nearest names; a concept may have dozens of them
-_CLOSELY = 2, 14  # of those, how many names of how many concepts are compared by spelling too
-_REMEMBERED = 50_000
-_EXACT, _HOMONYM, _BEST_INEXACT = 1.0, 0.99, 0.98
-# What a dictionary's name is worth against a corpus, in documents; set on the NCBI and CDR tuning
-# splits. With less, a single abstract's reading would overrule the dictionary's.
-_PREFERRED_VOTES, _SYNONYM_VOTES = 1.5, 0.5
-
-
-class Ranking(msgspec.Struct, frozen=True):
-    spelling: float  # the share of a score that is spelling; the rest is the vectors' cosine
-    popularity: float  # how much of the gap to 1 is closed, for each e-fold of training documents
-    threshold: float  # below it the answer is "no concept"
+_REMEMBERED = 15_000  # names
+_AT_ONCE = 128
+POSSIBLE = 0.03  # a candidate that is less probable is out of a document's reach
+_WELL_KNOWN = 20  # how much likelier a species is if it has a common name, or is in a corpus
 
 
 class _Answer(NamedTuple):
+    """For a name on its own."""
+
     link: Link
-    # For a document that has one of the cues, the link to a narrower concept.
-    cues: frozenset[str] = frozenset()
-    narrower: Link | None = None
-
-    def in_context(self, context: str) -> Link:
-        return self.narrower if self.narrower and _has_any(context, self.cues) else self.link
-
-
-@lru_cache(maxsize=16)  # a document's mentions come one after another
-def _has_any(text: str, cues: frozenset[str]) -> bool:
-    return any(map(text.lower().__contains__, cues))
-
-
-def _shortlist(near: Iterable[tuple[Entry, float]]) -> Iterator[tuple[Entry, float]]:
-    names, concepts = _CLOSELY
-    seen: dict[int, int] = {}
-    for entry, cosine in near:
-        seen[entry.row] = seen.get(entry.row, 0) + 1
-        if len(seen) > concepts:
-            return
-        if seen[entry.row] <= names:
-            yield entry, cosine
+    exact: frozenset[str] = frozenset()  # the concepts that have the very name
+    doubtful: tuple[Concept, ...] = ()  # the first candidates, if a document could change things
+    plain: int = 0  # the place of the candidate that wins unless the text has a telling word
+    telling: frozenset[str] = frozenset()
 
 
 class SimilarityNormalizer:
-    def __init__(self, index: NameIndex, table: NDArray[np.float32], ranking: Ranking) -> None:
-        self._index, self._table, self._ranking = index, table, ranking
+    def __init__(
+        self, index: NameIndex, table: NDArray[np.float32], ranker: Ranker, threshold: float
+    ) -> None:
+        self._index, self._table, self._ranker, self._threshold = index, table, ranker, threshold
         self._answers: dict[str, _Answer] = {}
 
     @classmethod
     def load(
         cls, model: Model, vocabulary: Vocabulary, device: torch.device, cache: Path | None
     ) -> Self:
-        table = model.weights()["pieces"].astype(np.float32)
+        weights = model.weights()
+        table = weights.pop("pieces").astype(np.float32)
         learned = list(map(LearnedName._make, model.words()))
         path = model.index_path(cache, vocabulary.checksum)
         arrays = cached_arrays(path, lambda: build_index(vocabulary, learned, table))
-        ranking = msgspec.convert(model.card.settings["ranking"], Ranking)
-        return cls(NameIndex(arrays, vocabulary, learned, device), table, ranking)
+        index = NameIndex(arrays, vocabulary, learned, device)
+        return cls(index, table, Ranker(**weights), model.card.settings["threshold"])
 
     def knows(self, name: str) -> bool:
         return bool(self._index.exact(name_key(name)))
@@ -86,97 +70,99 @@ class SimilarityNormalizer:
     def normalize(self, names: Sequence[str], contexts: Sequence[str] = ()) -> list[Link]:
         if len(self._answers) > _REMEMBERED:
             self._answers.clear()
-        if new := [name for name in dict.fromkeys(names) if name not in self._answers]:
-            keys = list(map(name_key, new))
-            neighbours = self._index.nearest(encode(keys, self._table), _DEPTH)
-            for name, key, near in zip(new, keys, neighbours, strict=True):
-                self._answers[name] = self._answer(name, key, near)
-        pairs = zip_longest(names, contexts, fillvalue="")
-        return [self._answers[name].in_context(context) for name, context in pairs]
+        new = [name for name in dict.fromkeys(names) if name not in self._answers]
+        for some in (new[at : at + _AT_ONCE] for at in range(0, len(new), _AT_ONCE)):
+            self._answers.update(zip(some, self._answered(some), strict=True))
+        links: list[Link] = []
+        for text, pairs in groupby(zip_longest(names, contexts, fillvalue=""), itemgetter(1)):
+            own = [name for name, _ in pairs]
+            links += map(self._in_text(own, text).__getitem__, own)
+        return links
 
-    def _answer(self, name: str, key: str, near: Iterable[tuple[Entry, float]]) -> _Answer:
-        if not key:
-            return _Answer(Link("none", (), ()))
-        exact = self._exact(name, key)
-        similar = sorted(
-            ((self._score(key, e, cosine), e) for e, cosine in _shortlist(near)), reverse=True
-        )
-        link = self._link(exact, similar)
-        plain = [e for e in exact if e.origin == Origin.DICTIONARY and e.place == 0]
-        if plain and (cues := self._cues(key, exact[0].row, plain[0].row)):
-            return _Answer(self._link(plain + exact, similar), cues, link)
-        return _Answer(link)
+    def _answered(self, names: Sequence[str]) -> Iterator[_Answer]:
+        if self._index.has_taxa:
+            names = [next(filter(self.knows, taxon_readings(name)), name) for name in names]
+        found, concepts = shortlist(names, self._index, self._table), self._index.concepts
+        scores = np.where(found.concepts < 0, -np.inf, self._ranker.scores(found.evidence))
+        order = np.argsort(-scores, stable=True)[:, :MAX_CANDIDATES]
+        rows = np.take_along_axis(found.concepts, order, 1).tolist()
+        chances = np.take_along_axis(probabilities(scores), order, 1).round(3).tolist()
+        for name, exact, matched, own, *places_and_chances in zip(
+            names, found.exact, found.matched, rows, order.tolist(), chances, strict=True
+        ):
+            ranked = [concepts[row] for row in own if row >= 0]
+            candidates = [
+                Candidate(concept.id, concept.name, matched[place], chance)
+                for concept, place, chance in zip(ranked, *places_and_chances, strict=False)
+            ]
+            if exact and all(entry.origin == Origin.ABBREVIATED for entry in exact):
+                yield _Answer(self._without_genus(exact))
+            elif candidates and name_key(name):
+                yield self._answer(name, exact, candidates, ranked)
+            else:
+                yield _Answer(NO_CONCEPT)
 
-    def _cues(self, key: str, learned_row: int, plain_row: int) -> frozenset[str]:
-        """The words that set a corpus's reading of a name apart from the dictionary's own.
-
-        A corpus on side effects reads "hepatitis" as "toxic hepatitis". That reading should beat
-        the dictionary's Hepatitis only in a text that says "toxic". A broader reading needs none.
-        """
-        words = set(key.split())
-        learned, plain = (
-            [set(name_key(name).split()) for name in self._index.concepts[row].names]
-            for row in (learned_row, plain_row)
-        )
+    def _answer(
+        self, name: str, entries: list[Entry], candidates: list[Candidate], ranked: list[Concept]
+    ) -> _Answer:
         concepts = self._index.concepts
-        if words in learned or concepts[learned_row].id in concepts[plain_row].parents:
-            return frozenset()
-        telling = [name for name in learned if words < name] or learned[:1]
-        return frozenset(w for w in set().union(*telling).difference(*plain) if len(w) > 3)
+        exact = frozenset(concepts[entry.row].id for entry in entries)
+        possible = sum(candidate.score >= POSSIBLE for candidate in candidates)
+        doubtful = tuple(ranked[:possible]) if candidates[0].score < 1 - POSSIBLE else ()
+        answer = _Answer(self._link(candidates, exact), exact, doubtful)
+        preferred = [concepts[e.row] for e in entries if e[1:] == (Origin.DICTIONARY, 0)]
+        if not preferred or ranked[0] in preferred or preferred[0] not in ranked:
+            return answer
+        telling = telling_words(name, ranked[0], preferred[0])
+        return answer._replace(plain=ranked.index(preferred[0]) if telling else 0, telling=telling)
 
-    def _link(self, exact: list[Entry], similar: list[tuple[float, Entry]]) -> Link:
-        scored = [(_HOMONYM if place else _EXACT, entry) for place, entry in enumerate(exact)]
-        best: dict[int, tuple[float, Entry]] = {}
-        for score, entry in scored + similar:
-            best.setdefault(entry.row, (score, entry))
-        candidates = tuple(self._candidate(*pair) for pair in list(best.values())[:MAX_CANDIDATES])
-
-        method: Method = "exact" if exact else "vector"
-        if exact and exact[0].origin == Origin.ABBREVIATED:
-            method = "abbreviation" if self._stands_out(exact) else "none"
-        elif candidates[0].score < self._ranking.threshold:
-            method = "none"
-        return Link(method, () if method == "none" else (candidates[0].id,), candidates)
-
-    def _exact(self, name: str, key: str) -> list[Entry]:
-        """The entries with the key. Where concepts share it, the likeliest comes first."""
-        index, entries = self._index, self._index.exact(key)
-        votes: dict[int, float] = defaultdict(float)
-        for row, origin, place in entries:
-            if origin == Origin.LEARNED:
-                votes[row] += index.learned[place].documents
-            elif origin == Origin.DICTIONARY:
-                votes[row] += _SYNONYM_VOTES if place else _PREFERRED_VOTES
-
-        def claim(entry: Entry) -> tuple[float, ...]:
-            return (
-                votes[entry.row],
-                index.name(entry).lower() == name.lower(),
-                index.popularity[entry.row],
-                self._has_common_name(entry),
-                entry.place == 0,
-                len(index.concepts[entry.row].synonyms),
-            )
-
-        return sorted(entries, key=claim, reverse=True)
-
-    def _stands_out(self, entries: list[Entry]) -> bool:
-        """With no genus to go by, "C. elegans" is linked only if one species is the known one."""
-        known = {
-            e.row for e in entries if self._index.popularity[e.row] or self._has_common_name(e)
+    def _in_text(self, names: Iterable[str], text: str) -> dict[str, Link]:
+        answers = {name: self._answers[name] for name in names}
+        context = Context(text, map(_first, answers.values()) if text else ())
+        return {
+            name: self._reweighed(name, answer, context if text else None)
+            if answer.doubtful or answer.plain
+            else answer.link
+            for name, answer in answers.items()
         }
-        return len(known or {entry.row for entry in entries}) == 1
 
-    def _has_common_name(self, entry: Entry) -> bool:
-        return any(name.islower() for name in self._index.concepts[entry.row].synonyms)
+    def _reweighed(self, name: str, answer: _Answer, context: Context | None) -> Link:
+        candidates = answer.link.candidates
+        chances = [candidate.score for candidate in candidates]
+        if answer.plain and not (context and any(map(context.has, answer.telling))):
+            chances[0], chances[answer.plain] = chances[answer.plain], chances[0]
+        elif context and answer.doubtful:
+            clues = [context.clues(name, _first(answer), concept) for concept in answer.doubtful]
+            factors = np.exp(np.array(clues) @ self._ranker.context).tolist()
+            raised = [chance * factor for chance, factor in zip(chances, factors, strict=False)]
+            total = 1 + sum(raised) - sum(chances[: len(raised)])
+            chances = [round(chance / total, 3) for chance in raised + chances[len(raised) :]]
+        ranked = sorted(zip(chances, candidates, strict=True), key=itemgetter(0), reverse=True)
+        return self._link([Candidate(c.id, c.name, c.matched, p) for p, c in ranked], answer.exact)
 
-    def _score(self, key: str, entry: Entry, cosine: float) -> float:
-        ranking = self._ranking
-        spelling = token_sort_ratio(key, name_key(self._index.name(entry))) / 100
-        score = ranking.spelling * spelling + (1 - ranking.spelling) * max(cosine, 0)
-        score += (1 - score) * ranking.popularity * math.log1p(self._index.popularity[entry.row])
-        return score * _BEST_INEXACT
+    def _link(self, candidates: list[Candidate], exact: frozenset[str]) -> Link:
+        """A name that the dictionary has is never left without a concept."""
+        best = candidates[0]
+        method: Method = "exact" if best.id in exact else "vector"
+        if exact or best.score >= self._threshold:
+            return Link(method, (best.id,), tuple(candidates))
+        return Link("none", (), tuple(candidates))
 
-    def _candidate(self, score: float, entry: Entry) -> Candidate:
-        concept = self._index.concepts[entry.row]
-        return Candidate(concept.id, concept.name, self._index.name(entry), round(score, 3))
+    def _without_genus(self, entries: list[Entry]) -> Link:
+        """With no genus to go by, "C. elegans" is linked only if one species stands out."""
+        index = self._index
+        known = (index.facts[e.row, 0] or has_common_name(index.concepts[e.row]) for e in entries)
+        odds = [_WELL_KNOWN if well_known else 1 for well_known in known]
+        total = sum(odds) + 0.5  # it may be no plant at all
+        candidates = tuple(
+            Candidate(concept.id, concept.name, index.name(*entry), round(own / total, 3))
+            for own, entry in sorted(zip(odds, entries, strict=True), reverse=True)[:MAX_CANDIDATES]
+            for concept in [index.concepts[entry.row]]
+        )
+        if candidates[0].score > 0.5:
+            return Link("abbreviation", (candidates[0].id,), candidates)
+        return Link("none", (), candidates)
+
+
+def _first(answer: _Answer) -> str | None:
+    return next(iter(answer.link.concepts), None)

@@ -16,8 +16,9 @@ from torch import Tensor, nn
 from annotator.models import Model
 from annotator.papers.text import ExactMatcher, folded, paper_tokens, sentence_bounds
 from annotator.passages import Passage
-from annotator.recognition.features import CHARACTERS, ROUND, word_characters
 from annotator.recognition.network import Window
+from annotator.recognition.packing import ROUND
+from annotator.recognition.words import CHARACTERS, word_characters
 from annotator.tokens import Tokens, first_come
 from dictionaries.vocabulary import Vocabulary
 

@@ -1,8 +1,9 @@
 """Dictionary matches as features, found for a whole batch at once by hashing runs of words."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Self
 
@@ -20,10 +21,11 @@ _BEGINS, _INSIDE, _ENDS, _SINGLE = _PLACES = range(4)
 WIDTH = len(_KINDS) * len(_PLACES)
 ONE_WORD = _SINGLE * len(_KINDS)  # the first feature for names of one word; they come last
 _LONGEST = 12  # words
+_UNFILTERED = 43  # bits
 _MULTIPLIER = 0x9E3779B97F4A7C15
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=30_000)
 def word_hash(word: str) -> int:
     """Zero for a token that matching passes over."""
     key = word_key(word)
@@ -36,8 +38,9 @@ class Lexicon:
     kinds: NDArray[np.uint8]  # for each, a bit for each kind of name that it completes
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> Self:
-        names = ((name, _kind(name)) for c in vocabulary.concepts for name in c.names)
+    def of(cls, vocabulary: Vocabulary, others: Iterable[str] = ()) -> Self:
+        listed = (name for concept in vocabulary.concepts for name in concept.names)
+        names = ((name, _kind(name)) for name in chain(listed, others))
         abbreviated = ((name, _ABBREVIATED) for *_, name in abbreviated_names(vocabulary))
         kinds: dict[int, int] = defaultdict(int)
         for name, kind in chain(names, abbreviated):
@@ -51,6 +54,13 @@ class Lexicon:
         prefixes = sorted(kinds)
         return cls(np.array(prefixes, np.uint64), np.array([kinds[p] for p in prefixes], np.uint8))
 
+    @cached_property
+    def _filter(self) -> NDArray[np.bool_]:
+        """Which high bits the prefixes have. It spares most words the binary search."""
+        seen = np.zeros(2 ** (64 - _UNFILTERED), np.bool_)
+        seen[self.prefixes >> _UNFILTERED] = True
+        return seen
+
     def features(self, hashes: NDArray[np.uint64]) -> NDArray[np.float32]:
         """For each token and kind of name: does a match begin, go on, end or stand alone here?"""
         features = np.zeros((len(hashes), len(_PLACES), len(_KINDS)), np.float32)
@@ -58,6 +68,8 @@ class Lexicon:
         words = np.append(hashes[places], np.uint64(0))  # no name goes on with a zero
         firsts, prefixes = np.arange(len(places)), words[:-1]
         for length in range(1, _LONGEST + 1):
+            possible = self._filter[prefixes >> _UNFILTERED]
+            firsts, prefixes = firsts[possible], prefixes[possible]
             rows = np.searchsorted(self.prefixes, prefixes).clip(max=len(self.prefixes) - 1)
             alive = self.prefixes[rows] == prefixes
             if not alive.any():

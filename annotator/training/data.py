@@ -18,6 +18,7 @@ from dictionaries.files import InputError, as_text
 from dictionaries.medic import read_medic
 from dictionaries.vocabulary import Vocabulary
 
+MEDIC = "medic/CTD_diseases-2017-06-06.tsv.gz"
 _QUICK_DOCUMENTS, _QUICK_TEXTS = 60, 300
 
 
@@ -50,7 +51,7 @@ class DataFolder:
         return self.path / name
 
     def medic(self) -> Vocabulary:
-        return read_medic(self.file("medic/CTD_diseases-2017-06-06.tsv.gz"))
+        return read_medic(self.file(MEDIC))
 
     def materials(
         self,

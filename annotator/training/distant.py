@@ -8,6 +8,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -19,6 +20,9 @@ from annotator.recognition.lexicon import ONE_WORD, Lexicon, word_hash
 from dictionaries.vocabulary import Vocabulary
 
 _COUNTED = 30_000  # texts of each field from which word frequencies are taken
+_GENUS_ALONE = re.compile(
+    r"\b[A-Z][a-z]+(?=[,.)]| (?:and|are|has|in|is|or|plants|species|spp|was|were|with)\b)"
+)
 _HEALTH = re.compile(
     r"patient|human|\bmice|mouse|\brats?\b|clinic|cancer|therap|medic|health|pharma|drug|mammal"
     r"|\banti-?[a-z]{5}|allerg|children|women|syndrome|itis\b|diabet",
@@ -36,10 +40,11 @@ def label_plants(
     medicine: Sequence[str],
     botany: Sequence[str],
     vocabulary: Vocabulary,
+    common: Sequence[str],
     gold: Sequence[Document],
     count: int,
 ) -> list[Document]:
-    """Label `count` texts, a third of them botany."""
+    """Label `count` texts, half of them botany. `common` has names that the taxonomy lacks."""
     rng = random.Random(1)
     samples = [rng.sample(texts, min(_COUNTED, len(texts))) for texts in (medicine, botany)]
     medical, botanical = (
@@ -48,35 +53,40 @@ def label_plants(
     )
     # "Lens", "marrow" and "iris" name plants, but doctors use them far more than botanists do.
     ordinary = {word for word, n in medical.items() if n > 2 * botanical[word] + 2}
-    species = {
+    latin = {
         n for concept in vocabulary.concepts if concept.rank == "species" for n in concept.names
     }
     marked = Counter(
         name for d in gold for name in {d.text[s.start : s.end].lower() for s in d.spans}
     )
-    familiar = {name for name, documents in marked.items() if documents > 1} - ordinary
-    lexicon = Lexicon.of(vocabulary)
-    texts = samples[0][: count - count // 3] + samples[1][: count // 3]
+    familiar = {*common, *(name for name, documents in marked.items() if documents > 1)} - ordinary
+    # A genus is sure if nobody writes it in lower case, as they do "codon".
+    lower = Counter(word for text in chain(*samples) for word in set(re.findall(r"\b[a-z]+", text)))
+    genera = {c.name for c in vocabulary.concepts if c.rank == "genus" and len(c.name) > 4}
+    latin |= {name for name in genera if lower[name.lower()] < 2 and name.lower() not in ordinary}
+    lexicon = Lexicon.of(vocabulary, common)
+    texts = samples[0][: count - count // 2] + samples[1][: count // 2]
     return [
         Document(
             str(number),
             text,
-            spans=(*_spans(Passage.of(text), species, familiar, ordinary, lexicon),),
+            spans=(*_spans(Passage.of(text), latin, familiar, ordinary, lexicon),),
         )
         for number, text in enumerate(texts)
     ]
 
 
 def _spans(
-    passage: Passage, species: set[str], familiar: set[str], ordinary: set[str], lexicon: Lexicon
+    passage: Passage, latin: set[str], familiar: set[str], ordinary: set[str], lexicon: Lexicon
 ) -> Iterator[Span]:
-    """Species and familiar names are plants. Other matches and their short forms carry no loss."""
+    """Latin and familiar names are plants. Other matches and their short forms carry no loss."""
     tokens, words = passage.tokens, passage.tokens.words
     matches = lexicon.features(np.array(list(map(word_hash, words)), np.uint64))
     unsure, in_longer_name = np.asarray(matches.any(1)), matches[:, :ONE_WORD].any(1)
     unsure &= [word.lower() not in ordinary for word in words]
     unsure[1:] |= unsure[:-1] & [word.istitle() for word in words[:-1]]  # a new species' epithet
-    sure = [found.span() for found in BINOMIAL.finditer(passage.text) if found[0] in species]
+    sure = [found.span() for found in BINOMIAL.finditer(passage.text) if found[0] in latin]
+    sure += [found.span() for found in _GENUS_ALONE.finditer(passage.text) if found[0] in latin]
     for token in np.flatnonzero(unsure & ~in_longer_name):
         word, following = words[token], words[token + 1 : token + 5]
         if word.lower() in familiar and "virus" not in following:
@@ -84,7 +94,7 @@ def _spans(
     for use in passage.uses:
         long = use.definition
         first, stop, long_first, long_stop = tokens.starts.searchsorted([*use[:2], *long[2:]])
-        if long.long in species:
+        if long.long in latin:
             sure.append((use.start, use.end))
         unsure[first:stop] |= unsure[long_first:long_stop].any()
     for start, end in sure:

@@ -26,7 +26,7 @@ class Dropout(nn.Module):
         if not self.training or room <= 0:
             return values
         start = int(torch.randint(room, ()))
-        return values * self.mask[start : start + values.numel()].view_as(values)
+        return values * self.mask[start : start + values.numel()].view_as(values).to(values.dtype)
 
 
 class Checkpoint:

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import torch
 
@@ -60,6 +60,10 @@ class Materials:
     @property
     def dev(self) -> list[Document]:
         return [document for corpus in self.corpora for document in corpus.dev]
+
+    def refitted(self) -> Self:
+        """With the tuning documents among the training ones, for a recipe that is settled."""
+        return replace(self, corpora=[Gold(c.name, c.train + c.dev, []) for c in self.corpora])
 
     def texts(self, prefix: str = "") -> Iterator[str]:
         """The unlabeled texts of the collections whose names start so."""

@@ -1,4 +1,4 @@
-"""Training the normalizer: the corpora's own names, and an encoder that pulls synonyms together."""
+"""What a normalizer learns of names: the corpora's own, and an encoder that joins synonyms."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch.nn import functional
 
 from annotator.abbreviations import ABBREVIATED_GENUS
+from annotator.devices import reduced_precision
 from annotator.documents import Document
 from annotator.keys import name_key
 from annotator.normalization.encoder import bags
@@ -24,6 +25,7 @@ class EncoderSettings(Struct, frozen=True):
     width: int
     steps: int
     synonyms: bool  # whether synonyms resemble each other; a taxon's are unrelated words
+    tuning_steps: int = 0  # with the corpora's names, after `steps` with the dictionary's alone
     piece_dropout: float = 0.15
     batch_concepts: int = 768
     temperature: float = 0.07
@@ -46,7 +48,10 @@ def learn_names(documents: Iterable[Document]) -> list[LearnedName]:
 
 
 def train_encoder(
-    learned: Sequence[LearnedName], settings: EncoderSettings, materials: Materials
+    learned: Sequence[LearnedName],
+    settings: EncoderSettings,
+    materials: Materials,
+    start: NDArray[np.float32] | None = None,
 ) -> NDArray[np.float32]:
     """Learn the table of pieces: two names of a concept must pick each other out of a batch."""
     rng = np.random.default_rng(settings.seed)
@@ -55,11 +60,12 @@ def train_encoder(
     groups, popularity = _name_groups(materials.vocabularies, learned, settings.synonyms)
     sizes = np.array([len(group) for group in groups])
     firsts = sizes.cumsum() - sizes
-    words, pieces = bags([key for group in groups for key in group], settings.buckets)
+    _, words, pieces = bags([key for group in groups for key in group], settings.buckets)
     names = (words @ pieces).tocsr()
     chances = np.sqrt(sizes) * (1 + np.log1p(popularity))
 
-    table = torch.randn(settings.buckets, settings.width, device=device).mul_(0.3).requires_grad_()
+    table = torch.randn(settings.buckets, settings.width) * 0.3
+    table = (table if start is None else torch.tensor(start)).to(device).requires_grad_()
     optimizer = torch.optim.Adam([table], settings.learning_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.02, settings.steps)
 
@@ -81,14 +87,15 @@ def train_encoder(
         left, right = encode(
             (firsts[batch] + rng.integers(sizes[batch], size=(2, len(batch)))).ravel()
         ).chunk(2)
-        scores = left @ right.T / settings.temperature
+        with reduced_precision(device):
+            scores = (left @ right.T).float() / settings.temperature
         own = torch.arange(len(batch), device=device)
         loss = functional.cross_entropy(scores, own) + functional.cross_entropy(scores.T, own)
         optimizer.zero_grad()
         loss.backward()
         optimizer.step()
         schedule.step()
-        if step % 100 == 0:
+        if step % 100 == 0 and start is None:
             materials.report(Point("Name encoder", step // 100, loss.item()))
     return table.detach().cpu().numpy()
 

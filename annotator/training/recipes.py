@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from annotator.normalization.similarity import Ranking
+from msgspec.structs import replace
+
 from annotator.recognition.network import Shape
+from annotator.training.examples import Noise
 from annotator.training.names import EncoderSettings
+from annotator.training.ranker import RankerSettings
 from annotator.training.tagger import TaggerSettings
 from annotator.training.vectors import VectorSettings
 
@@ -17,44 +20,49 @@ class Recipe:
     corpora: tuple[str, ...]  # in a data folder
     with_medic: bool
     words: int  # how many of the most frequent words keep their vectors
+    teachers: tuple[TaggerSettings, ...]
     tagger: TaggerSettings
     encoder: EncoderSettings
-    ranking: Ranking
+    ranker: RankerSettings
+    threshold: float  # the probability below which the answer is "no concept"
     distant: int  # unlabeled abstracts that rules label, as one more corpus
 
 
+_TEACHER = TaggerSettings(
+    Shape(128, 128, conventions=3, recurrent=True), 40, Noise(0.25, 0.5, 0.25)
+)
 # Every number here was chosen on the corpora's tuning splits.
 RECIPES = {
     "disease": Recipe(
         corpora=("ncbi", "cdr", "biored"),
         with_medic=True,
         words=90_000,
+        teachers=(_TEACHER, replace(_TEACHER, seed=2)),
         tagger=TaggerSettings(
-            Shape(128, channels=128, conventions=2),
-            epochs=60,
-            heads=(0, 1, 2),
-            swapped_documents=0.25,
-            dropout=0.25,
-            caution=1.0,
+            Shape(128, 128, conventions=3),
+            45,
+            Noise(0.25, 0.5, 0.2),
+            unlabeled=8,
+            sequence_epochs=12,
         ),
-        encoder=EncoderSettings(buckets=40_000, width=128, steps=4000, synonyms=True),
-        ranking=Ranking(spelling=0.1, popularity=0.06, threshold=0.68),
+        encoder=EncoderSettings(40_000, 128, steps=4000, synonyms=True, tuning_steps=300),
+        ranker=RankerSettings(),
+        threshold=0.5,
         distant=500,
     ),
     "plant": Recipe(
         corpora=("s1000", "ppr"),
         with_medic=False,
         words=90_000,
+        teachers=(),
         tagger=TaggerSettings(
-            Shape(64, channels=64, character_channels=48),
-            epochs=20,
-            heads=(0, 0),
-            lexicon_noise=0.01,
-            swapped_documents=0.6,
-            swapped_mentions=0.7,
+            Shape(64, 64, character_channels=48, sieve=-3.5),
+            18,
+            Noise(0.6, 0.7, 0.2, false_matches=0.01),
         ),
-        encoder=EncoderSettings(buckets=16_000, width=64, steps=1000, synonyms=False),
-        ranking=Ranking(spelling=0.6, popularity=0.0, threshold=0.85),
-        distant=3000,
+        encoder=EncoderSettings(16_000, 64, steps=1000, synonyms=False),
+        ranker=RankerSettings(folds=2, listed=1500, unlisted=1500, withheld=0.03),
+        threshold=0.7,
+        distant=4000,
     ),
 }

@@ -11,7 +11,8 @@ from annotator.documents import Document
 from annotator.evaluation.metrics import Comparison
 from annotator.methods import Method
 from annotator.models import Card, Model
-from annotator.pipeline import Annotator, Stage, stage_with
+from annotator.pipeline import Annotator
+from annotator.stages import Stage, stage_with
 from annotator.training import defaults
 from annotator.training.materials import Materials, Point, Trained
 from annotator.training.papers import baselines, word_vectors

@@ -13,6 +13,7 @@ _BARS = {
     "document_f1": "Document F1: concepts a document",
     "top1": "Top 1: linking the gold mentions",
 }
+_FEWEST = 10  # mentions, for a point of the reliability curve
 _MODES = {"": "", "_no_abbreviations": ", no abbreviations"}
 
 
@@ -51,6 +52,12 @@ def charts(runs: Sequence[Evaluation]) -> list[dict[str, Any]]:
         )
         return [Bar(label, score) for label, score in pairs if score is not None]
 
+    reliability = {
+        label: {round(score): right for score, right, count in bins if count >= _FEWEST}
+        for label, run in labelled
+        if (bins := run.curves.get("reliability"))
+    }
+    ideal = {"As the score says": {0: 0.0, 100: 100.0}} if reliability else {}
     drawn = (
         *(bar_chart(title, bars(metric)) for metric, title in _BARS.items()),
         bar_chart(
@@ -63,5 +70,8 @@ def charts(runs: Sequence[Evaluation]) -> list[dict[str, Any]]:
         ),
         line_chart("A right concept among the first k", "k", curves("top_k")),
         line_chart("F-score at each rank threshold (Cho et al.)", "Rank", curves("rank_f1")),
+        line_chart(
+            "Reliability: how often the first candidate is right", "Score, %", reliability | ideal
+        ),
     )
     return list(filter(None, drawn))

@@ -17,6 +17,18 @@ from annotator.passages import Passage
         ("They took 6-mercaptopurine (6-MP).", {"6-MP": "6-mercaptopurine"}),
         ("A lower quality of life (QoL) followed.", {"QoL": "quality of life"}),
         ("Signs of myotonic dystrophy (DM) appear.", {"DM": "myotonic dystrophy"}),
+        ("Rats got 2,4-dinitrophenol (DNP).", {"DNP": "2,4-dinitrophenol"}),
+        ("Peak airflow in 1 s (PAF(1)) fell.", {"PAF(1)": "Peak airflow in 1 s"}),
+        ("Serum cortisol (C) rose.", {"C": "cortisol"}),
+        (
+            "It hit the bowel (inflammatory bowel disease, IBD).",
+            {"IBD": "inflammatory bowel disease"},
+        ),
+        (
+            "Non-insulin-dependent diabetes (NIDDM) rose.",
+            {"NIDDM": "Non-insulin-dependent diabetes"},
+        ),
+        ("We made the bromide (3b) next.", {}),
         ("Most workers smoked (Marsh et al., 1999).", {}),
         ("Plots differed (P < 0.05) in yield (2019).", {}),
         ("Cats fell ill. Two fleas (CF) were found.", {}),
@@ -33,6 +45,10 @@ def expanded(text, part):
 
 def test_a_short_form_is_expanded_inside_a_longer_name():
     assert expanded("In heart failure (HF), acute HF is rare.", "acute HF") == "acute heart failure"
+
+
+def test_a_lone_letter_is_defined_but_never_expanded():
+    assert expanded("Adrenaline (A) did not help hepatitis A.", "hepatitis A") == "hepatitis A"
 
 
 def test_a_plural_definition_covers_the_singular():

@@ -2,7 +2,8 @@ import pytest
 
 from annotator.documents import Document
 from annotator.local_names import LocalName
-from annotator.pipeline import Annotator, LocalStage
+from annotator.pipeline import Annotator
+from annotator.stages import LocalStage
 
 GOUT = "MESH:D006073"
 

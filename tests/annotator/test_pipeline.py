@@ -1,4 +1,6 @@
 import itertools
+from collections import Counter
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 
 from annotator.devices import choose_device
 from annotator.documents import Document
+from annotator.pipeline import Annotator
 from dictionaries.files import InputError
 from nomena.local import load_annotator
 from portal.jobs.example import EXAMPLE
@@ -72,12 +75,46 @@ def test_any_text_comes_back_unchanged_with_mentions_inside_it(annotator, text):
     assert all(a.start <= b.start for a, b in itertools.pairwise(result.mentions))
 
 
+def test_a_text_past_the_longest_run_is_read_in_parts(annotator):
+    text = "We treated adults with ulcerative colitis (UC). " + "Some had gout in May. " * 9000
+    found = Counter(name for name, *_ in mentions(annotator, text))
+    assert found == {"ulcerative colitis": 1, "UC": 1, "gout": 9000}
+
+
+@pytest.mark.parametrize("piece", ["a", "(", "(a", "(AB) ", "A. ", "a (A), ", "-", "1,"])
+def test_half_a_megabyte_of_one_thing_is_annotated(annotator, piece):
+    text = "Some had gout. " + piece * (500_000 // len(piece))
+    assert mentions(annotator, text)[0][0] == "gout"
+
+
+def test_a_batch_that_runs_out_of_memory_is_halved(annotator, monkeypatch):
+    def recognize(passages):
+        if len(passages) > 1:
+            raise torch.OutOfMemoryError
+        return unlimited(passages)
+
+    documents = [Document(str(number), text) for number, text in enumerate(TEXTS[:3])]
+    expected, recognizer = list(annotator.annotate(documents)), annotator.stages["plant"].recognizer
+    unlimited = recognizer.recognize
+    monkeypatch.setattr(recognizer, "recognize", recognize)
+    assert list(annotator.annotate(documents)) == expected
+
+
+def test_the_schedule_for_a_gpu_gives_the_same_results(annotator):
+    def as_if_on_cuda(stage):
+        parts = {name: getattr(stage, name) for name in ("type", "recognizer", "normalizer")}
+        return SimpleNamespace(device=torch.device("cuda"), **parts)
+
+    documents = [Document(str(number), text) for number, text in enumerate(TEXTS)]
+    overlapped = Annotator(map(as_if_on_cuda, annotator.stages.values()))
+    assert list(overlapped.annotate(documents)) == list(annotator.annotate(documents))
+
+
 def test_the_device_is_cuda_where_there_is_one_and_the_results_agree(annotator):
     if torch.cuda.is_available():
         assert choose_device().type == "cuda"
     else:
         with pytest.raises(InputError, match="no CUDA device"):
             choose_device("cuda")
-    assert mentions(load_annotator(device="auto"), EXAMPLE.text) == mentions(
-        annotator, EXAMPLE.text
-    )
+    chosen = load_annotator(device="auto")
+    assert [mentions(chosen, text) for text in TEXTS] == [mentions(annotator, t) for t in TEXTS]

@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -10,6 +11,7 @@ from annotator.recognition import labels
 from annotator.recognition.labels import BEGINS, ENDS, INSIDE, LABELS, OUTSIDE, SINGLE
 from annotator.recognition.lexicon import Lexicon, word_hash
 from annotator.tokens import split_words, tokenize
+from annotator.training.sequences import sequence_loss
 from dictionaries.medic import read_medic
 
 
@@ -42,3 +44,14 @@ def test_the_lexicon_marks_every_match_across_hyphens_and_plurals(medic_file):
     features = Lexicon.of(read_medic(medic_file)).features(hashes).reshape(len(words), 4, -1)
     places = [np.flatnonzero(token.any(1)).tolist() for token in features]
     assert places == [[], [0], [], [2, 3], [], [], []]
+
+
+def test_the_sequence_loss_counts_only_legal_sequences():
+    scores, gold = torch.zeros(64, 5), torch.full((64,), OUTSIDE)
+    scores[:, OUTSIDE] = 50
+    scores[1:4] = torch.randn(3, 5, generator=torch.Generator().manual_seed(1))
+    gold[1:3] = torch.tensor([BEGINS, ENDS])
+    legal = filter(is_legal, itertools.product(LABELS, repeat=3))
+    totals = torch.stack([scores[[1, 2, 3], list(sequence)].sum() for sequence in legal])
+    expected = totals.logsumexp(0) - scores[[1, 2, 3], gold[1:4]].sum()
+    assert torch.isclose(sequence_loss(scores, gold) * 64, expected)

@@ -14,9 +14,12 @@ from annotator.entity_types import ENTITY_TYPES
 from annotator.methods import METHODS
 from annotator.models import Model
 from annotator.recognition.network import Shape
+from annotator.training.common_names import mine_common_names
 from annotator.training.data import DataFolder
 from annotator.training.distant import label_plants
+from annotator.training.examples import Noise
 from annotator.training.names import EncoderSettings
+from annotator.training.ranker import RankerSettings
 from annotator.training.recipes import RECIPES
 from annotator.training.run import train_model
 from annotator.training.swaps import NameSwapper
@@ -26,10 +29,13 @@ from dictionaries.medic import read_medic
 from dictionaries.taxdump import read_taxdump
 from tests.samples import toy_corpus
 
+TAGGER = TaggerSettings(Shape(8, 16), 12, Noise(0.4, 0.5, 0.2), learning_rate=0.02)
 SMALL = dataclasses.replace(
     RECIPES["disease"],
-    tagger=TaggerSettings(Shape(8, 16), epochs=12, heads=(0,), learning_rate=0.02),
-    encoder=EncoderSettings(buckets=500, width=16, steps=20, synonyms=True),
+    teachers=(replace(TAGGER, shape=Shape(8, 16, recurrent=True)),),
+    tagger=replace(TAGGER, unlabeled=2, sequence_epochs=2),
+    encoder=EncoderSettings(buckets=500, width=16, steps=20, synonyms=True, tuning_steps=5),
+    ranker=RankerSettings(folds=2, listed=40, steps=200),
 )
 
 
@@ -57,12 +63,12 @@ def test_each_method_makes_a_model_that_has_learned_the_corpus(materials, method
     model = trained(method, materials)
     scores = model.card.scores["NCBI Disease tuning"]
     assert scores["mention_f1" if model.card.role == "recognizer" else "top1"] == 100
-    assert "restricted" not in model.words()
+    assert "restricted" not in str(model.words())
 
 
 @pytest.mark.parametrize(
     ("method", "step", "resumed_at"),
-    [("default-recognizer", "Tagger", 7), ("mcnn-no-mls", "MCNN", 6)],
+    [("default-recognizer", "Teacher 1", 7), ("mcnn-no-mls", "MCNN", 6)],
 )
 def test_an_interrupted_run_goes_on_from_its_checkpoint(materials, method, step, resumed_at):
     def crash(point):
@@ -87,10 +93,21 @@ def test_swapped_mentions_keep_their_offsets(medic_file):
 
 def test_the_taxonomy_labels_species_and_leaves_doubtful_words_without_loss(taxdump_file):
     text = "Allium cepa and garlic grew; A. cepa and Bacillus cereus did not."
-    [document] = label_plants([text], [], read_taxdump(taxdump_file), [], 1)
+    [document] = label_plants([text], [], read_taxdump(taxdump_file), [], [], 1)
     assert [(text[span.start : span.end], span.label) for span in document.spans] == [
         *(("Allium cepa", "plant"), ("A. cepa", "plant"), ("garlic", "unsure"))
     ]
+
+
+def test_common_names_are_read_from_beside_latin_ones(taxdump_file):
+    text = "A crop (Allium cepa), stinking rose (Allium sativum), using garlic (Allium sativum)."
+    texts = [text, "Garlic (Allium sativum) grew."] * 3 + ["A crop."] * 99
+    mined = mine_common_names(texts, read_taxdump(taxdump_file))
+    assert [(name, concept) for name, concept, _ in mined] == [("stinking rose", "NCBITaxon:4682")]
+
+
+def test_a_refit_trains_on_the_tuning_documents_too(materials):
+    assert (len(materials.refitted().train), materials.refitted().dev) == (80, [])
 
 
 def test_a_model_of_a_newer_format_is_refused(tmp_path):
