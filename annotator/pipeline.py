@@ -9,13 +9,14 @@ import torch
 from annotator.abbreviation_table import AbbreviationTable
 from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
 from annotator.formats.provenance import Provenance
-from annotator.normalization.linking import link_names, link_spans
+from annotator.normalization.composites import link_names
+from annotator.normalization.linking import link_spans
 from annotator.parallel import in_processes, in_thread
 from annotator.passages import Passage
 from annotator.stages import AnyStage
 from annotator.tokens import first_come, tokenize
 
-_BATCH_CHARACTERS = {"cpu": 200_000, "cuda": 1_000_000}
+_BATCH_CHARACTERS = {"cpu": 320_000, "cuda": 1_000_000}
 _Spans = list[list[tuple[int, int]]]
 _Finder = Callable[[AnyStage, list[Document], list[Passage]], _Spans]
 _Findings = list[tuple[tuple[Abbreviation, ...], tuple[Mention, ...]]]  # for each document

@@ -15,7 +15,8 @@ _INVISIBLE = "\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2064\ufeff"
 _LETTERS = r"[^\W\d_]++"
 # Combining accents and soft hyphens sit inside a word, but Python counts neither as a letter.
 _WORD = rf"{_LETTERS}(?:[\u0300-\u036f]++[^\W\d_]*+|\u00ad{_LETTERS})*+"
-_TOKEN = re.compile(rf"({_WORD}|\d++|[^\s{_INVISIBLE}])")
+_PLAIN_WORD = r"[a-zA-Z]++(?![^\0-\x7f])"  # most words, which this matches faster
+_TOKEN = re.compile(rf"({_PLAIN_WORD}|{_WORD}|\d++|[^\s{_INVISIBLE}])")
 _Placed = TypeVar("_Placed", bound=tuple[Any, ...])
 
 

@@ -46,7 +46,7 @@ def run_command(*arguments: object) -> Run:
             family = [process, *process.children()]
             peak = max(peak, sum(member.memory_full_info().pss for member in family))
         with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-            process.wait(1)
+            process.wait(2)
     if process.returncode:
         sys.exit(f"{' '.join(command)} failed.")
     return Run(time.perf_counter() - started, peak / 1e6)

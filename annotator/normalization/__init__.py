@@ -14,4 +14,4 @@ class Normalizer(Protocol):
         """Whether the name has an exact match."""
 
     def normalize(self, names: Sequence[str], contexts: Sequence[str] = ()) -> list[Link]:
-        """Link each name. `contexts`, if given, has the text that each was found in."""
+        """Link each name. `contexts` has the text that each was found in, and may stop early."""

@@ -27,21 +27,23 @@ def _readings(name: str) -> Iterator[list[str]]:
     yield [" ".join(part) for part in parts]
 
 
-def split_composites(names: Sequence[str], links: list[Link], normalizer: Normalizer) -> list[Link]:
-    """For each name, the link of its best reading as parts, unless it fits better as a whole."""
+def link_names(
+    names: Sequence[str], normalizer: Normalizer, contexts: Sequence[str] = ()
+) -> list[Link]:
+    """A coordinated name gets the link of its best reading as parts, unless the whole is better."""
     readings = {
         name: list(_readings(" ".join(name.split())))
-        for name, whole in zip(names, links, strict=True)
-        if whole.method not in ("exact", "local")
-        if len(name) <= _LONGEST and _COORDINATED.search(name)
+        for name in dict.fromkeys(names)
+        if len(name) <= _LONGEST and _COORDINATED.search(name) and not normalizer.knows(name)
     }
     parts = [part for own in readings.values() for reading in own for part in reading]
-    linked = dict(zip(parts, normalizer.normalize(parts), strict=True)) if parts else {}
+    links = normalizer.normalize([*names, *parts], contexts)  # one search is faster than two
+    linked = dict(zip(parts, links[len(names) :], strict=True))
     return [
         _best(whole, ([linked[part] for part in reading] for reading in readings[name]))
-        if name in readings
+        if name in readings and whole.method != "exact"
         else whole
-        for name, whole in zip(names, links, strict=True)
+        for name, whole in zip(names, links, strict=False)
     ]
 
 

@@ -10,17 +10,11 @@ from msgspec.structs import replace
 from annotator.abbreviations import ABBREVIATED_GENUS
 from annotator.documents import Link
 from annotator.normalization import Normalizer
-from annotator.normalization.composites import split_composites
+from annotator.normalization.composites import link_names
 from annotator.passages import Passage
 
-_CAPITALIZED = re.compile(r"\b[A-Z][a-z]{2,}")
+_CAPITALIZED = re.compile(r"[A-Z](?<!\w.)[a-z]{2,}")
 _MOST_GENERA = 50  # for each initial; it bounds the work in a very long text
-
-
-def link_names(
-    names: Sequence[str], normalizer: Normalizer, contexts: Sequence[str] = ()
-) -> list[Link]:
-    return split_composites(names, normalizer.normalize(names, contexts), normalizer)
 
 
 def link_spans(

@@ -1,7 +1,7 @@
 """The default normalizer: the concepts with the closest names, ranked by what speaks for each."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, zip_longest
+from itertools import groupby, islice, zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -29,8 +29,8 @@ from annotator.normalization.ranker import Ranker, probabilities
 from annotator.normalization.taxa import taxon_readings
 from dictionaries.vocabulary import Concept, Vocabulary
 
-_REMEMBERED = 15_000  # names
-_AT_ONCE = 128
+_REMEMBERED = 25_000  # names
+_AT_ONCE = 96
 POSSIBLE = 0.03  # a candidate that is less probable is out of a document's reach
 _WELL_KNOWN = 20  # how much likelier a species is if it has a common name, or is in a corpus
 
@@ -69,7 +69,8 @@ class SimilarityNormalizer:
 
     def normalize(self, names: Sequence[str], contexts: Sequence[str] = ()) -> list[Link]:
         if len(self._answers) > _REMEMBERED:
-            self._answers.clear()
+            # The names that came first are mostly the frequent ones.
+            self._answers = dict(islice(self._answers.items(), _REMEMBERED * 2 // 3))
         new = [name for name in dict.fromkeys(names) if name not in self._answers]
         for some in (new[at : at + _AT_ONCE] for at in range(0, len(new), _AT_ONCE)):
             self._answers.update(zip(some, self._answered(some), strict=True))

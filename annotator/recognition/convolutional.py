@@ -21,7 +21,7 @@ from annotator.recognition.packing import GAP, ROUND, Packed, WordList, pack, pa
 from annotator.recognition.words import WordVectors, word_characters
 from dictionaries.vocabulary import Vocabulary
 
-_BLOCK = {"cpu": 8000, "cuda": 250_000}  # tokens at a time
+_BLOCK = {"cpu": 12_000, "cuda": 250_000}  # tokens at a time
 _NEW_WORDS = 16 * ROUND  # likewise
 _LONGEST = 20_000  # tokens that are read as one; a full article has about half as many
 

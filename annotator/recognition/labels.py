@@ -1,5 +1,6 @@
 """Spans as BIOES labels, and scores for labels back to spans."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,7 +12,7 @@ from annotator.tokens import Tokens
 OUTSIDE, BEGINS, INSIDE, ENDS, SINGLE = LABELS = range(5)
 IGNORED = -100  # torch's label for a token that carries no loss
 UNSURE = "unsure"  # the label of a training span whose tokens carry none
-_HOPELESS = -7.0  # log odds against OUTSIDE below which a token is in no span
+_HOPELESS = -4.0  # log odds against OUTSIDE below which a token is in no span
 
 
 def encode(tokens: Tokens, spans: Iterable[Span]) -> NDArray[np.int64]:
@@ -35,20 +36,25 @@ def decode(scores: NDArray[np.float32]) -> list[tuple[int, int]]:
     that have a chance of being in one.
     """
     gains = scores[:, 1:] - scores[:, :1]
-    tokens = np.flatnonzero(gains.max(1) > _HOPELESS)
-    closed, opened, opened_at, previous = 0.0, -np.inf, 0, -2
+    best_gains = np.ascontiguousarray(gains.T).max(0)
+    runs = np.cumsum(hopeless := best_gains <= _HOPELESS)
+    tokens = np.flatnonzero(~hopeless & np.isin(runs, runs[best_gains > 0], kind="table"))
+    closed, opened, opened_at, previous = 0.0, -math.inf, 0, -2
     choices = []  # each span that improved on the best sequence up to its last token
-    for token, (begins, inside, ends, single) in zip(
-        tokens.tolist(), gains[tokens].tolist(), strict=True
+    for token, begins, inside, ends, single in zip(
+        tokens.tolist(), *gains[tokens].T.tolist(), strict=True
     ):
         if token != previous + 1:
-            opened = -np.inf
-        best, first = max((closed + single, token), (opened + ends, opened_at))
-        opened, opened_at = max((closed + begins, token), (opened + inside, opened_at))
-        if best > closed:
-            closed = best
-            choices.append((first, token))
-        previous = token
+            opened = -math.inf
+        before, previous = closed, token
+        if single > 0 or opened + ends > before:
+            alone = before + single >= opened + ends
+            closed = before + single if alone else opened + ends
+            choices.append((token if alone else opened_at, token))
+        if before + begins >= opened + inside:
+            opened, opened_at = before + begins, token
+        else:
+            opened += inside
 
     spans: list[tuple[int, int]] = []
     for first, last in reversed(choices):

@@ -20,7 +20,7 @@ ROUND = 64  # every padded size is a multiple of it
 _GLUED_BEFORE, _GLUED_AFTER, _SHORT_FORM, _LONG_FORM = _MARKS = range(4)
 WIDTH = lexicon.WIDTH + len(_MARKS)
 BLANK = " "
-_MOST_WORDS = 60_000
+_MOST_WORDS = 120_000
 
 
 class Batch(NamedTuple):
