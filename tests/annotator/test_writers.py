@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from functools import partial
 from itertools import count, islice
 
 import bconv
@@ -42,7 +43,8 @@ def written(format_name, *results):
 
 def sheets(content):
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    sheet = partial(book.get_sheet_by_name, load_merged_cells=False)
+    return {name: sheet(name).to_python() for name in book.sheet_names}
 
 
 @st.composite
