@@ -88,12 +88,14 @@ def _train(settings: McnnSettings, table: Tensor, inputs: Inputs, materials: Mat
     running = materials.work / f"mcnn-{digest}.checkpoint"
     checkpoint = Checkpoint(running, [network, best, *optimizers], device)
     examples = [_example(document, inputs) for document in materials.train]
-    for epoch in checkpoint.remaining(epochs := _EPOCHS // 2 if materials.quick else _EPOCHS):
+    # A quick run has so few documents that it needs a step for each, to learn anything.
+    epochs, size = (_EPOCHS // 2, 1) if materials.quick else (_EPOCHS, _BATCH_DOCUMENTS)
+    for epoch in checkpoint.remaining(epochs):
         for optimizer, rate in zip(optimizers, (_RATE, _TUNED_WORDS_RATE), strict=True):
             optimizer.param_groups[0]["lr"] = rate * (1 - epoch / epochs)
         shuffled, losses = random.Random(epoch).sample(examples, len(examples)), []
-        for at in range(0, len(shuffled), _BATCH_DOCUMENTS):
-            documents, labels = zip(*shuffled[at : at + _BATCH_DOCUMENTS], strict=True)
+        for at in range(0, len(shuffled), size):
+            documents, labels = zip(*shuffled[at : at + size], strict=True)
             gold = torch.from_numpy(np.concatenate(labels)).to(device)
             scores = network.train()(inputs.pack(documents).to(device))[: len(gold)]
             this, last, following = (
