@@ -7,6 +7,7 @@ import msgspec
 import torch
 
 from annotator.abbreviation_table import AbbreviationTable
+from annotator.abbreviations import ABBREVIATED_GENUS
 from annotator.documents import Abbreviation, AnnotatedDocument, Document, Link, Mention
 from annotator.formats.provenance import Provenance
 from annotator.normalization.composites import link_names
@@ -126,7 +127,22 @@ def _found_spans(stage: AnyStage, _: list[Document], passages: list[Passage]) ->
         borrowed = (use for use in passage.uses if not use.definition.in_text)
         if named := [use[:2] for use in borrowed if stage.normalizer.knows(use.definition.long)]:
             spans[:] = first_come(spans + named, len(passage.text))
+        if spans and (strays := _stray_species(stage, passage, spans)):
+            spans[:] = [span for span in spans if span not in strays]
     return found
+
+
+def _stray_species(
+    stage: AnyStage, passage: Passage, spans: list[tuple[int, int]]
+) -> set[tuple[int, int]]:
+    """Each "C. elegans" whose full name in the text is neither a mention nor a known name."""
+    starts = {start for start, _ in spans}
+    return {
+        (start, end)
+        for start, end, full in passage.uses
+        if start in starts and full.in_text and full.start not in starts
+        if ABBREVIATED_GENUS.match(full.short) and not stage.normalizer.knows(full.long)
+    }
 
 
 def _given_spans(stage: AnyStage, documents: list[Document], _: list[Passage]) -> _Spans:

@@ -8,7 +8,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -22,6 +22,9 @@ from dictionaries.vocabulary import Vocabulary
 _COUNTED = 30_000  # texts of each field from which word frequencies are taken
 _GENUS_ALONE = re.compile(
     r"\b[A-Z][a-z]+(?=[,.)]| (?:and|are|has|in|is|or|plants|species|spp|was|were|with)\b)"
+)
+_VIRUS = re.compile(  # a host's name is part of "Tomato yellow leaf curl virus"
+    r"\b(?:(?!(?:and|against|by|from|in|of|the|to|with)\b)[A-Za-z]++ ){1,4}[a-z]*vir(?:us|oid)"
 )
 _HEALTH = re.compile(
     r"patient|human|\bmice|mouse|\brats?\b|clinic|cancer|therap|medic|health|pharma|drug|mammal"
@@ -59,20 +62,30 @@ def label_plants(
     marked = Counter(
         name for d in gold for name in {d.text[s.start : s.end].lower() for s in d.spans}
     )
-    familiar = {*common, *(name for name, documents in marked.items() if documents > 1)} - ordinary
+    in_gold = {name for name, documents in marked.items() if documents > 1}
+    # "Rose" and "orange" may be plants in botany, and in medicine hardly ever are.
+    doubtful = {name for name in common if 3 * medical[name] > botanical[name] + 9} - in_gold
+    familiar = {*common, *in_gold} - ordinary - doubtful
     # A genus is sure if nobody writes it in lower case, as they do "codon".
     lower = Counter(word for text in chain(*samples) for word in set(re.findall(r"\b[a-z]+", text)))
     genera = {c.name for c in vocabulary.concepts if c.rank == "genus" and len(c.name) > 4}
     latin |= {name for name in genera if lower[name.lower()] < 2 and name.lower() not in ordinary}
     lexicon = Lexicon.of(vocabulary, common)
-    texts = samples[0][: count - count // 2] + samples[1][: count // 2]
+    tricky = re.compile(rf"\b(?:{'|'.join(sorted(doubtful))})\b" if doubtful else "$^")
+    texts = [
+        *((t, ordinary | doubtful) for t in _with_many(tricky, samples[0], count - count // 2)),
+        *((t, ordinary) for t in _with_many(_VIRUS, samples[1], count // 2)),
+    ]
     return [
-        Document(
-            str(number),
-            text,
-            spans=(*_spans(Passage.of(text), latin, familiar, ordinary, lexicon),),
-        )
-        for number, text in enumerate(texts)
+        Document("", text, spans=(*_spans(Passage.of(text), latin, familiar, words, lexicon),))
+        for text, words in texts
+    ]
+
+
+def _with_many(pattern: re.Pattern[str], texts: Sequence[str], count: int) -> list[str]:
+    """`count` of the texts, of which a tenth at least have the pattern, if so many do."""
+    return list(dict.fromkeys(chain(islice(filter(pattern.search, texts), count // 10), texts)))[
+        :count
     ]
 
 
@@ -88,9 +101,11 @@ def _spans(
     sure = [found.span() for found in BINOMIAL.finditer(passage.text) if found[0] in latin]
     sure += [found.span() for found in _GENUS_ALONE.finditer(passage.text) if found[0] in latin]
     for token in np.flatnonzero(unsure & ~in_longer_name):
-        word, following = words[token], words[token + 1 : token + 5]
-        if word.lower() in familiar and "virus" not in following:
+        if words[token].lower() in familiar:
             sure.append((int(tokens.starts[token]), int(tokens.ends[token])))
+    for virus in _VIRUS.finditer(passage.text):
+        unsure[slice(*tokens.starts.searchsorted(virus.span()))] = False
+        sure = [span for span in sure if not virus.start() <= span[0] < virus.end()]
     for use in passage.uses:
         long = use.definition
         first, stop, long_first, long_stop = tokens.starts.searchsorted([*use[:2], *long[2:]])

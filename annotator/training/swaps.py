@@ -64,12 +64,21 @@ class NameSwapper:
         latin = self._latin[" " in mention or "." in mention]
         if not (latin and (_LATIN.fullmatch(mention) or ABBREVIATED_GENUS.match(mention))):
             return rng.choice(rng.choice(self._plain))
+        if rng.random() < 0.04 and self._latin[False]:
+            return _as_drug(rng.choice(self._latin[False]), rng)
         return _with_new_epithet(latin, rng) if rng.random() < 0.2 else rng.choice(latin)
 
 
 def _with_new_epithet(names: Sequence[str], rng: random.Random) -> str:
     """A species that the dictionary lacks, as it lacks any described since its release."""
     return " ".join(rng.choice(names).split()[:1] + rng.choice(names).split()[1:])
+
+
+def _as_drug(genus: str, rng: random.Random) -> str:
+    """As a pharmacopoeia names it: "Radix Astragali", or "Astragali Radix"."""
+    part = rng.choice(("Radix", "Rhizoma", "Fructus", "Herba", "Cortex", "Semen", "Folium", "Flos"))
+    genitive = re.sub("a$", "ae", re.sub("(us|um|on)$", "i", genus))
+    return " ".join(rng.sample((part, genitive), 2))
 
 
 def _has_acronym(mention: str) -> bool:

@@ -60,6 +60,19 @@ def test_the_troubles_of_plants_are_not_diseases(annotator):
     assert mentions(annotator, text) == []
 
 
+@pytest.mark.parametrize(
+    ("text", "plants"),
+    [
+        ("Plants were inoculated with Cucumber mosaic virus in May.", []),
+        ("Danio rerio was kept in tanks. D. rerio grew well.", []),
+        ("Blood pressure rose in the second week.", []),
+        ("Mice were given Radix Astragali for a week.", ["Radix Astragali"]),
+    ],
+)
+def test_a_plants_name_needs_its_context(annotator, text, plants):
+    assert [name for name, kind, *_ in mentions(annotator, text) if kind == "plant"] == plants
+
+
 def test_a_result_does_not_depend_on_its_batch(annotator):
     documents = [Document(str(number), text) for number, text in enumerate(TEXTS)]
     alone = [result for document in documents for result in annotator.annotate([document])]
