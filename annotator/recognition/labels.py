@@ -12,7 +12,7 @@ from annotator.tokens import Tokens
 OUTSIDE, BEGINS, INSIDE, ENDS, SINGLE = LABELS = range(5)
 IGNORED = -100  # torch's label for a token that carries no loss
 UNSURE = "unsure"  # the label of a training span whose tokens carry none
-_HOPELESS = -4.0  # log odds against OUTSIDE below which a token is in no span
+_HOPELESS = -7.0  # log odds against OUTSIDE below which a token is in no span
 
 
 def encode(tokens: Tokens, spans: Iterable[Span]) -> NDArray[np.int64]:

@@ -20,7 +20,7 @@ def is_legal(sequence):
     return all((a in (BEGINS, INSIDE)) == (b in (INSIDE, ENDS)) for a, b in steps)
 
 
-@given(arrays(np.float32, st.tuples(st.integers(1, 5), st.just(5)), elements=st.integers(-1, 2)))
+@given(arrays(np.float32, st.tuples(st.integers(1, 5), st.just(5)), elements=st.integers(-3, 3)))
 def test_decoding_finds_the_best_legal_sequence(scores):
     def total(sequence):
         return scores[np.arange(len(scores)), sequence].sum()
