@@ -8,6 +8,7 @@ import msgspec
 from annotator.documents import AnnotatedDocument, Candidate, Document, Link, Mention, Span
 from annotator.entity_types import EntityType
 from annotator.evaluation.metrics import primary
+from annotator.formats.jsonl import StatedMention
 from annotator.formats.readers import read_records
 from annotator.formats.records import BadRecord
 from dictionaries.files import (
@@ -22,17 +23,9 @@ from dictionaries.files import (
 from dictionaries.vocabulary import Vocabulary
 
 
-class _Mention(msgspec.Struct):
-    start: int
-    end: int
-    type: str
-    text: str = ""
-    concepts: tuple[str, ...] = ()
-
-
 class _Line(msgspec.Struct):
     id: str | int
-    mentions: list[_Mention]
+    mentions: list[StatedMention]
 
 
 def read_predictions(

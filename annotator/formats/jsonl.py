@@ -21,7 +21,7 @@ class _Fields(msgspec.Struct):
     abstract: str | None = None
 
 
-class _Mention(msgspec.Struct):
+class StatedMention(msgspec.Struct):
     start: int
     end: int
     type: str
@@ -65,7 +65,7 @@ def title_of(text: str, title: str) -> str:
 def _spans(value: dict[str, Any]) -> tuple[Span, ...]:
     """The mentions of an export. Another program's "mentions" are ignored, like any other key."""
     try:
-        mentions = msgspec.convert(value.get("mentions", ()), tuple[_Mention, ...])
+        mentions = msgspec.convert(value.get("mentions", ()), tuple[StatedMention, ...])
     except msgspec.ValidationError:
         return ()
     return tuple(Span(m.start, m.end, m.type, m.concepts, m.text) for m in mentions)

@@ -19,9 +19,8 @@ class Search:
         """`concepts` has each name's, in rising order."""
         padding = max(-len(vectors) % _BLOCK, _BLOCK * _BLOCKS - len(vectors))
         self._concepts = np.pad(concepts, (0, padding), constant_values=-1)
-        blocks = torch.from_numpy(np.pad(vectors, ((0, padding), (0, 0)))).unflatten(
-            0, (-1, _BLOCK)
-        )
+        padded = torch.from_numpy(np.pad(vectors, ((0, padding), (0, 0))))
+        blocks = padded.unflatten(0, (-1, _BLOCK))
         # A block's names are stored far apart, so that its maximum is taken across whole rows.
         self._vectors = blocks.transpose(0, 1).flatten(0, 1).to(device, fastest_float(device))
 

@@ -119,9 +119,9 @@ class SimilarityNormalizer:
 
     def _in_text(self, names: Iterable[str], text: str) -> dict[str, Link]:
         answers = {name: self._answers[name] for name in names}
-        context = Context(text, map(_first, answers.values()) if text else ())
+        context = Context(text, map(_first, answers.values())) if text else None
         return {
-            name: self._reweighed(name, answer, context if text else None)
+            name: self._reweighed(name, answer, context)
             if answer.doubtful or answer.plain
             else answer.link
             for name, answer in answers.items()

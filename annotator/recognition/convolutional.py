@@ -31,8 +31,7 @@ class ConvolutionalRecognizer:
         self, tagger: Tagger, vectors: WordVectors, lexicon: Lexicon, device: torch.device
     ) -> None:
         self._vectors, self._lexicon, self._device = vectors, lexicon, device
-        self._float = fastest_float(device)
-        self._tagger = tagger.to(device, self._float).eval()
+        self._tagger = tagger.to(device, fastest_float(device)).eval()
         # For the first `_done` words of a word list: their embeddings, and their sieve scores.
         self._known, self._done = WordList(), 0
         self._embeddings = self._tagger.word.weight.new_empty(0, tagger.word.out_features)
@@ -89,9 +88,8 @@ class ConvolutionalRecognizer:
         if not len(tokens):
             return tokens, np.empty((0, len(labels.LABELS)), np.float32)
         batch = packed.batch(features, tokens, self._device)
-        scores = self._tagger(
-            self._embeddings, batch._replace(features=batch.features.to(self._float))
-        )
+        batch = batch._replace(features=batch.features.to(self._embeddings.dtype))
+        scores = self._tagger(self._embeddings, batch)
         return tokens, scores.float().cpu().numpy()
 
     def _embed(self, known: WordList) -> None:
@@ -105,10 +103,8 @@ class ConvolutionalRecognizer:
             words = padded(known.words[first : first + _NEW_WORDS])
             vectors = torch.from_numpy(self._vectors.look_up(words)).to(self._embeddings)
             characters = torch.from_numpy(word_characters(words)).to(self._device)
-            embedded, own = (
-                self._tagger.embed(vectors, characters),
-                slice(first, first + len(words)),
-            )
+            embedded = self._tagger.embed(vectors, characters)
+            own = slice(first, first + len(words))
             self._embeddings[own] = embedded
             self._suspicion[own] = self._tagger.sieve.words(embedded)[:, 0].float().cpu().numpy()
         self._done = len(known)

@@ -84,9 +84,8 @@ def label_plants(
 
 def _with_many(pattern: re.Pattern[str], texts: Sequence[str], count: int) -> list[str]:
     """`count` of the texts, of which a tenth at least have the pattern, if so many do."""
-    return list(dict.fromkeys(chain(islice(filter(pattern.search, texts), count // 10), texts)))[
-        :count
-    ]
+    matching = islice(filter(pattern.search, texts), count // 10)
+    return list(dict.fromkeys(chain(matching, texts)))[:count]
 
 
 def _spans(

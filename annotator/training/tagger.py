@@ -57,10 +57,8 @@ class Learner(nn.Module):
         vectors, characters, batch = inputs
         with reduced_precision(vectors.device):
             words = self.tagger.embed(vectors, characters)
-            states, sieve = (
-                self.tagger.states(words, batch),
-                self.tagger.sieve(words.detach(), batch),
-            )
+            states = self.tagger.states(words, batch)
+            sieve = self.tagger.sieve(words.detach(), batch)
             scores, conventions = self.heads(states), self.tagger.conventions(states, batch)
         labels = scores.float().unflatten(1, (-1, 3, len(LABELS)))
         return Opinion(labels, conventions.float(), sieve.float())
@@ -96,9 +94,8 @@ def train_tagger(
     path = materials.work / f"{materials.type.name} {name.lower()}.checkpoint"
     checkpoint = Checkpoint(path, [learner, average, optimizer, schedule], device)
     by_token = materials.epochs(settings.epochs)
-    for epoch in checkpoint.remaining(
-        by_token * (settings.epochs + settings.sequence_epochs) // settings.epochs
-    ):
+    by_sequence = by_token * settings.sequence_epochs // settings.epochs
+    for epoch in checkpoint.remaining(by_token + by_sequence):
         total, rng = 0.0, random.Random(f"{settings.seed} {epoch}")
         for loss in _losses(learner, lessons, examples, steps, rng, epoch >= by_token):
             optimizer.zero_grad()
